@@ -1,0 +1,3 @@
+from portrait_style.cli.app import main
+
+main()

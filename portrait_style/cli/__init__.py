@@ -1,0 +1,1 @@
+"""The `portrait-style` command: a thin shell over the Python API."""

@@ -1,0 +1,25 @@
+"""Gathers the commands, and turns a user's mistake into one line and an exit status.
+
+Command modules import the heavy libraries inside their functions, so that `--help` stays quick.
+"""
+
+import sys
+
+import typer
+
+from portrait_style.errors import PortraitStyleError, SettingError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@app.callback()
+def describe() -> None:
+    """Turn a portrait photo into art."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="portrait-style")
+    except PortraitStyleError as error:
+        print(f"portrait-style: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, SettingError) else 1)
