@@ -1,0 +1,90 @@
+"""Pictures to PIL images and files that carry pixels, alpha and print size, and nothing else."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from PIL import ExifTags, Image
+
+from portrait_style.errors import OutputError
+from portrait_style.files import PathLike, check_output, replacing
+from portrait_style.images.picture import Picture
+from portrait_style.images.reading import from_pil, on_white, open_source
+
+
+@dataclass(frozen=True)
+class _Format:
+    name: str
+    longest_side: int = 2**31 - 1
+    has_alpha: bool = True
+    dpi_in_exif: bool = False
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+# Full-resolution chroma, because brush strokes often differ in hue alone.
+_JPEG = _Format("JPEG", 65500, has_alpha=False, options={"quality": 95, "subsampling": "4:4:4"})
+_TIFF = _Format("TIFF", options={"compression": "tiff_adobe_deflate"})
+_FORMATS = {
+    ".png": _Format("PNG", options={"compress_level": 1}),
+    ".jpg": _JPEG,
+    ".jpeg": _JPEG,
+    ".webp": _Format("WEBP", 16383, dpi_in_exif=True, options={"quality": 95}),
+    ".avif": _Format("AVIF", 16384, dpi_in_exif=True, options={"quality": 90, "subsampling": "4:4:4", "speed": 8}),
+    ".tif": _TIFF,
+    ".tiff": _TIFF,
+    ".bmp": _Format("BMP", has_alpha=False),
+}
+OUTPUT_SUFFIXES = frozenset(_FORMATS)
+
+
+def to_pil(picture: Picture) -> Image.Image:
+    """An RGB or RGBA image whose only metadata is the DPI."""
+    image = Image.fromarray(picture.rgb)
+    if picture.alpha is not None:
+        image.putalpha(Image.fromarray(picture.alpha))
+    if picture.dpi:
+        image.info["dpi"] = picture.dpi
+    return image
+
+
+def check_picture_output(path: PathLike, *, inputs: Iterable[PathLike] = (), overwrite: bool = False) -> Path:
+    """`check_output`, and that the extension names a format that can be written."""
+    _format_of(Path(path))
+    return check_output(path, inputs=inputs, overwrite=overwrite)
+
+
+def write_picture(path: PathLike, picture: Picture | Image.Image) -> None:
+    """Write the format of the extension, whole or not at all. One without alpha gets the picture on white."""
+    path = Path(path)
+    target = _format_of(path)
+    if not isinstance(picture, Picture):
+        picture = from_pil(*open_source(picture, str(path)))
+    image = to_pil(picture)
+    if max(image.size) > target.longest_side:
+        raise OutputError(
+            f"{path}: {target.name} holds at most {target.longest_side} pixels a side, "
+            f"and this picture is {image.width}×{image.height}; write a .png"
+        )
+    if image.mode == "RGBA" and not target.has_alpha:
+        image = on_white(image, image.getchannel("A"))
+    with replacing(path) as temporary:
+        image.save(temporary, target.name, **target.options, **_dpi_options(picture.dpi, target))
+
+
+def _format_of(path: Path) -> _Format:
+    if path.suffix.lower() not in _FORMATS:
+        problem = f"cannot write {path.suffix} files" if path.suffix else "the name has no extension"
+        raise OutputError(f"{path}: {problem}; use one of {', '.join(_FORMATS)}")
+    return _FORMATS[path.suffix.lower()]
+
+
+def _dpi_options(dpi: tuple[float, float] | None, target: _Format) -> dict[str, Any]:
+    if dpi is None:
+        return {}
+    if not target.dpi_in_exif:
+        return {"dpi": dpi}
+    exif = Image.Exif()
+    exif[ExifTags.Base.XResolution], exif[ExifTags.Base.YResolution] = dpi
+    exif[ExifTags.Base.ResolutionUnit] = 2  # inches
+    return {"exif": exif}
