@@ -1,0 +1,78 @@
+"""Whether an output still shows the sitter, by dlib's face descriptor."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import distribution
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from portrait_style.errors import InputError, MissingExtraError
+from portrait_style.evaluation.inputs import as_feature_sets, as_landmarks, check_rgb
+
+_MODEL = "dlib_face_recognition_resnet_model_v1"
+
+
+class FaceDescriptor:
+    """A picture and 68 landmarks to 128 numbers. Describe an output at its photo's landmarks.
+
+    `device` is taken so that all measures are built alike; dlib's wheels compute on the CPU whatever it is.
+    """
+
+    label = _MODEL
+
+    def __init__(self, device: str = "cpu") -> None:
+        try:
+            import dlib
+
+            # The package itself cannot be imported: it needs pkg_resources, which setuptools has dropped.
+            path = distribution("face-recognition-models").locate_file(f"face_recognition_models/models/{_MODEL}.dat")
+        except ImportError as error:
+            raise MissingExtraError("Measuring likeness", "evaluate") from error
+        self._network = dlib.face_recognition_model_v1(str(path))
+        self._lock = threading.Lock()  # A dlib network keeps its activations in itself.
+
+    def __call__(self, picture: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+        import dlib
+
+        check_rgb(picture, "picture")
+        points = np.rint(as_landmarks(landmarks)).astype(int)
+        box = dlib.rectangle(*points.min(0).tolist(), *points.max(0).tolist())
+        face = dlib.full_object_detection(box, [dlib.point(x, y) for x, y in points.tolist()])
+        with self._lock:
+            return np.array(self._network.compute_face_descriptor(np.ascontiguousarray(picture), face))
+
+
+@dataclass(frozen=True, eq=False)
+class Likeness:
+    """One entry for each output, so that a caller can resample them."""
+
+    recognised: np.ndarray
+    """Whether the output's own photo is strictly the nearest."""
+    distances: np.ndarray
+    """To its own photo. dlib takes two faces under 0.6 for the same person."""
+
+    @property
+    def rank1(self) -> float:
+        return float(self.recognised.mean())
+
+    @property
+    def distance(self) -> float:
+        return float(self.distances.mean())
+
+
+def likeness(outputs: np.ndarray, photos: np.ndarray, sitters: Sequence[int] | np.ndarray | None = None) -> Likeness:
+    """Compare (N, 128) descriptors of outputs with (M, 128) of photos, one photo for each person.
+
+    Output i was made from photo `sitters[i]`, or from photo i by default. Rank-1 gets harder as M grows.
+    """
+    outputs, photos = as_feature_sets(outputs, photos)
+    if sitters is None and len(outputs) != len(photos):
+        raise InputError(f"{len(outputs)} outputs for {len(photos)} photos: say which belongs to which with `sitters`")
+    own = np.arange(len(outputs)) if sitters is None else np.asarray(sitters)
+    if own.shape != (len(outputs),) or own.dtype.kind not in "iu" or own.min() < 0 or own.max() >= len(photos):
+        raise InputError(f"sitters: expected {len(outputs)} whole numbers from 0 to {len(photos) - 1}")
+    distances = cdist(outputs, photos)
+    to_own = distances[np.arange(len(outputs)), own]
+    return Likeness(recognised=(distances <= to_own[:, None]).sum(1) == 1, distances=to_own)
