@@ -1,0 +1,262 @@
+"""Guided patch synthesis, coarse to fine: search for each pixel's best patch of the style, vote, and repeat."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from numba.core import event
+
+from portrait_style.errors import InputError
+from portrait_style.patchsynth import checks
+from portrait_style.patchsynth.kernels import MAX_STYLE_CHANNELS
+from portrait_style.patchsynth.planes import Plane, pyramid
+from portrait_style.patchsynth.schedule import Schedule
+from portrait_style.patchsynth.search import NO_GUIDANCE, Search, Term, usable_centres
+from portrait_style.patchsynth.voting import Vote, Voter
+from portrait_style.threads import Workers
+
+
+@dataclass(frozen=True, eq=False)
+class Guide:
+    """The same property of the style (`source`) and of the picture wanted (`target`), as uint8 (H, W) or (H, W, C).
+
+    The weight is spread over the channels. `name` stands in error messages.
+    """
+
+    source: np.ndarray
+    target: np.ndarray
+    weight: float = 1.0
+    name: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class InitialField:
+    """A field to refine, from pyramid `level` (0 is full size) down, in place of a random start.
+
+    A field of another size is stretched over the target. `style_shape` is the (height, width) of the style that it
+    points into, if that was another size too.
+    """
+
+    field: np.ndarray
+    level: int = 0
+    style_shape: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Synthesis:
+    """`field` is int32 (H, W, 2): the x and y, in the style, of the patch centred on each pixel of `picture`."""
+
+    picture: np.ndarray
+    field: np.ndarray
+
+
+def synthesize(
+    style: np.ndarray,
+    guides: Sequence[Guide],
+    style_weight: float = 1,
+    patch_size: int = 5,
+    uniformity: float = 3500,
+    seed: int = 0,
+    **options: Any,
+) -> np.ndarray:
+    """The picture alone, from `synthesize_with_field`, which lists the options."""
+    return synthesize_with_field(style, guides, style_weight, patch_size, uniformity, seed, **options).picture
+
+
+def synthesize_with_field(
+    style: np.ndarray,
+    guides: Sequence[Guide],
+    style_weight: float = 1,
+    patch_size: int = 5,
+    uniformity: float = 3500,
+    seed: int = 0,
+    *,
+    threads: int | None = None,
+    vote: Vote = "average",
+    fine_guidance: Sequence[float] = (),
+    guidance: np.ndarray | None = None,
+    source_mask: np.ndarray | None = None,
+    schedule: Schedule | None = None,
+    initial: InitialField | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> Synthesis:
+    """Assemble a picture of the targets' size from patches of `style`, placed where the guides agree.
+
+    style_weight: how much a patch must agree with the colours that its neighbours laid down.
+    uniformity: the cost of using a part of the style once more than its fair share.
+    seed: the same seed gives the same pixels, whatever the number of `threads`.
+    vote: "average", or "contrast" to keep the style's fine grain.
+    fine_guidance: multipliers of all guide weights, from the finest level up; coarser levels get 1.
+    guidance: (H, W) multipliers of all guide weights, one for each target pixel.
+    source_mask: (H, W) of the style's size; patches come only from where it is not zero.
+    progress: called in the calling thread with the share of the work done, ending at 1.
+    """
+    checks.check_painting(patch_size, vote)
+    checks.check_whole("the seed", seed, 0)
+    checks.check_number("the style weight", style_weight)
+    checks.check_number("uniformity", uniformity)
+    for multiplier in fine_guidance:
+        checks.check_number("fine_guidance", multiplier, 1e30)
+    colours = checks.as_picture("the style", style, MAX_STYLE_CHANNELS)
+    guides = _checked_guides(guides, colours.shape)
+    patch_size, shape, schedule = int(patch_size), guides[0].target.shape[:2], schedule or Schedule()
+    levels = max(1, (min(*shape, *colours.shape[:2]) // (2 * patch_size + 1)).bit_length())
+    levels = min(levels, schedule.levels or levels)
+
+    field, zoom, style_zoom = None, (2.0, 2.0), (2.0, 2.0)
+    if initial is not None:
+        checks.check_whole("the initial field's level", initial.level, 0)
+        levels = min(levels, int(initial.level) + 1)
+        field, zoom, style_zoom = _initial_state(initial, shape, colours.shape, 0.5 ** (levels - 1))
+    strengths, peak = _guidance_pyramid(guidance, shape, levels)
+    masks = _mask_pyramid(source_mask, colours.shape, levels)
+
+    # Only ratios matter. With the largest weight at 1, no cost can overflow float32.
+    largest = max(style_weight, uniformity, *(guide.weight for guide in guides)) or 1
+    channels = [guide.source.shape[2] for guide in guides]
+    guide_weights = np.repeat([guide.weight / largest for guide in guides], channels) / np.repeat(channels, channels)
+    style_weights = np.full(colours.shape[2], style_weight / largest / colours.shape[2])
+
+    random = np.random.default_rng(seed)
+    work = [(schedule.effort(level).votes + 1) / 4**level for level in range(levels)]
+    with Workers(threads) as workers:
+        groups = [[guide.source for guide in guides], [guide.target for guide in guides], [colours]]
+        stacks = workers.map(lambda group: _plane_pyramid(group, levels, patch_size), groups)
+        for level in reversed(range(levels)):
+            sources, targets, styles = (stack.pop() for stack in stacks)
+            pull = peak * (fine_guidance[level] if level < len(fine_guidance) else 1)
+            damping = max(pull, 1)
+            usable = usable_centres(masks.pop(), patch_size, level == 0) if masks else np.ones(styles.shape, np.uint8)
+            voter = Voter(styles, targets.shape, vote, workers)
+            search = Search(
+                Term(voter.canvas, styles, style_weights / damping),
+                Term(targets, sources, guide_weights * (pull / damping)),
+                usable,
+                uniformity / largest / damping,
+                workers,
+            )
+            if field is None:
+                search.start_at_random(random)
+            else:
+                search.start_from(field, zoom, style_zoom)
+            field, zoom, style_zoom = search.field, (2.0, 2.0), (2.0, 2.0)
+            for share_left in _refine(search, voter, strengths.pop(), schedule, level, random):
+                if progress:
+                    progress(1 - (sum(work[:level]) + share_left * work[level]) / sum(work))
+            del search, sources, targets  # The guides are most of the memory.
+    assert field is not None
+    picture = voter.canvas.pixels.copy().reshape(shape + style.shape[2:])
+    return Synthesis(picture, field.view(np.int16).reshape(*shape, 2).astype(np.int32))
+
+
+def _refine(
+    search: Search, voter: Voter, guidance: np.ndarray, schedule: Schedule, level: int, random: np.random.Generator
+) -> Iterator[float]:
+    """Alternate search and vote at one level, and yield after each vote the share of them still to come."""
+    effort, unsettled = schedule.effort(level), guidance
+    voter.paint(search.field)
+    yield effort.votes / (effort.votes + 1)
+    for votes_left in reversed(range(effort.votes)):
+        for _ in range(effort.sweeps):
+            search.sweep(effort, unsettled, random)
+        before = voter.canvas.pixels.copy() if schedule.stop_threshold and votes_left else None
+        voter.paint(search.field)
+        if before is not None:
+            change = np.atleast_3d(cv2.absdiff(before, voter.canvas.pixels)).max(axis=2)
+            moving = cv2.dilate(change, np.ones((search.patch_size,) * 2, np.uint8)) >= schedule.stop_threshold
+            unsettled = np.where(moving, guidance if guidance.size else 1, -1).astype(np.float32)
+        yield votes_left / (effort.votes + 1)
+
+
+def _checked_guides(guides: Sequence[Guide], style_shape: tuple[int, ...]) -> list[Guide]:
+    """The guides that have any weight, with (H, W, C) pictures; at least one, to give the target's size."""
+    checked: list[Guide] = []
+    for number, guide in enumerate(guides, 1):
+        name = f"guide {number}" + (f" ({guide.name})" if guide.name else "")
+        checks.check_number(f"the weight of {name}", guide.weight)
+        source = checks.as_picture(f"the source of {name}", guide.source, checks.MAX_GUIDE_CHANNELS)
+        target = checks.as_picture(f"the target of {name}", guide.target, checks.MAX_GUIDE_CHANNELS)
+        checks.check_same_size(f"the source of {name}", source.shape, "the style", style_shape)
+        if checked:
+            first = checked[0]
+            checks.check_same_size(f"the target of {name}", target.shape, f"that of {first.name}", first.target.shape)
+        if source.shape[2] != target.shape[2]:
+            raise InputError(f"{name} has {source.shape[2]} channels in its source but {target.shape[2]} in its target")
+        checked.append(Guide(source, target, float(guide.weight), name))
+    if not checked:
+        raise InputError("at least one guide is needed")
+    channels = sum(guide.source.shape[2] for guide in checked)
+    if channels > checks.MAX_GUIDE_CHANNELS:
+        raise InputError(f"the guides have {channels} channels in all; the limit is {checks.MAX_GUIDE_CHANNELS}")
+    return [guide for guide in checked if guide.weight] or checked[:1]
+
+
+def _initial_state(
+    initial: InitialField, shape: tuple[int, ...], style_shape: tuple[int, ...], scale: float
+) -> tuple[np.ndarray, tuple[float, float], tuple[float, float]]:
+    """The packed field, and how much target and style grow from it to a level `scale` times full size."""
+    old_style = style_shape if initial.style_shape is None else initial.style_shape
+    for side in old_style[:2]:
+        checks.check_whole("each side in the initial field's style_shape", side, 1, checks.MAX_SIDE)
+    field = checks.pack_field("the initial field", initial.field, old_style)
+    zoom = (scale * shape[0] / field.shape[0], scale * shape[1] / field.shape[1])
+    return field, zoom, (scale * style_shape[0] / old_style[0], scale * style_shape[1] / old_style[1])
+
+
+def _guidance_pyramid(
+    guidance: np.ndarray | None, shape: tuple[int, ...], levels: int
+) -> tuple[list[np.ndarray], float]:
+    """The map at each level over its peak, and that peak."""
+    if guidance is None:
+        return [NO_GUIDANCE] * levels, 1.0
+    checks.check_map("the guidance map", guidance, "the target", shape)
+    peak = float(guidance.max()) or 1.0
+    return pyramid(np.divide(guidance, peak, dtype=np.float32, order="C"), levels), peak
+
+
+def _mask_pyramid(mask: np.ndarray | None, style_shape: tuple[int, ...], levels: int) -> list[np.ndarray]:
+    if mask is None:
+        return []
+    checks.check_map("the source mask", mask, "the style", style_shape)
+    if not mask.any():
+        raise InputError("the source mask leaves no part of the style to use")
+    return pyramid(np.ascontiguousarray(mask != 0) * np.uint8(255), levels)
+
+
+def _plane_pyramid(pictures: list[np.ndarray], levels: int, patch_size: int) -> list[Plane]:
+    pyramids = [pyramid(picture, levels) for picture in pictures]
+    return [Plane.stack(level, patch_size) for level in zip(*pyramids, strict=True)]
+
+
+def vote(
+    style: np.ndarray, field: np.ndarray, patch_size: int = 5, *, vote: Vote = "average", threads: int | None = None
+) -> np.ndarray:
+    """Paint `field`, (H, W, 2) of x and y, with patches of `style`. Places outside the style move to its edge."""
+    checks.check_painting(patch_size, vote)
+    colours = checks.as_picture("the style", style, MAX_STYLE_CHANNELS)
+    matches = checks.pack_field("the field", field, colours.shape)
+    with Workers(threads) as workers:
+        voter = Voter(Plane.stack([colours], int(patch_size)), matches.shape, vote, workers)
+        voter.paint(matches)
+    return voter.canvas.pixels.copy().reshape(matches.shape + style.shape[2:])
+
+
+class _FirstCompilation(event.Listener):
+    def __init__(self, announce: Callable[[], object]) -> None:
+        self.pending = [announce]
+
+    def on_start(self, _: event.Event) -> None:
+        if self.pending:
+            self.pending.pop()()
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+def load_kernels(on_compile: Callable[[], object] = lambda: None) -> None:
+    """Get the kernels ready now. If they are not cached, call `on_compile` once before compiling them."""
+    pixel = np.zeros((1, 1), np.uint8)
+    with event.install_listener("numba:compile", _FirstCompilation(on_compile)):
+        synthesize(pixel, [Guide(pixel, pixel)], vote="contrast", threads=1)
