@@ -1,5 +1,8 @@
 """The errors that a user can cause. Each message names the input and the cause."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class PortraitStyleError(Exception):
     """Base of every error that a user can cause."""
@@ -30,3 +33,12 @@ class MissingExtraError(PortraitStyleError):
     def __str__(self) -> str:
         feature, extra = self.args
         return f'{feature} needs the "{extra}" extra: pip install "portrait-style[{extra}]"'
+
+
+@contextmanager
+def needs_extra(feature: str, extra: str) -> Iterator[None]:
+    """Around the imports of an optional feature."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(feature, extra) from error

@@ -7,6 +7,7 @@ import sys
 
 import typer
 
+from portrait_style.cli import train
 from portrait_style.errors import PortraitStyleError, SettingError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -15,6 +16,9 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 @app.callback()
 def describe() -> None:
     """Turn a portrait photo into art."""
+
+
+app.add_typer(train.app, name="train")
 
 
 def main() -> None:

@@ -1,0 +1,97 @@
+"""`portrait-style train`: a command for each model, with a flag for each field of its options."""
+
+import dataclasses
+import importlib
+import inspect
+import sys
+import typing
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from portrait_style.errors import SettingError, needs_extra
+from portrait_style.files import check_output
+from portrait_style.training import options as settings
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Train a model. Run a command again to resume it.")
+
+# Each model's task is the class of this name in the module portrait_style.training.<model>.
+MODELS = {
+    "detector": ("DetectorTask", settings.DetectorOptions),
+    "landmarks": ("LandmarkTask", settings.LandmarkOptions),
+    "parser": ("ParserTask", settings.ParserOptions),
+    "appearance": ("AppearanceTask", settings.AppearanceOptions),
+}
+
+
+def _flag(field: dataclasses.Field[Any]) -> inspect.Parameter:
+    kind, description = typing.get_args(field.type)
+    default = inspect.Parameter.empty if field.default is dataclasses.MISSING else field.default
+    option = typer.Option(f"--{field.name.replace('_', '-')}", help=description, show_default=default != ())
+    annotation = Annotated[list[Path] if kind == settings.Paths else kind, option]  # type: ignore[valid-type]
+    return inspect.Parameter(field.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def _filled(kind: Any, given: dict[str, Any]) -> Any:
+    values = {field.name: given[field.name] for field in dataclasses.fields(kind)}
+    return kind(**{name: tuple(value) if isinstance(value, list) else value for name, value in values.items()})
+
+
+def _add_command(model: str, task_name: str, options_kind: Any) -> None:
+    def command(
+        output: Annotated[Path, typer.Option("--output", "-o", help="The run's folder.")], **given: Any
+    ) -> None:
+        options, budget = _filled(options_kind, given), _filled(settings.Budget, given)
+        with needs_extra("training", "train"):
+            from portrait_style.training.loop import train
+
+            task = getattr(importlib.import_module(f"portrait_style.training.{model}"), task_name)
+        print(train(task, options, budget, output, lambda line: print(line, file=sys.stderr)))
+
+    fields = sorted(
+        (*dataclasses.fields(options_kind), *dataclasses.fields(settings.Budget)),
+        key=lambda field: field.default not in (dataclasses.MISSING, ()),
+    )
+    flags = [inspect.signature(command).parameters["output"], *map(_flag, fields)]
+    command.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]
+    command.__annotations__ = {flag.name: flag.annotation for flag in flags}
+    app.command(model, help=options_kind.__doc__)(command)
+
+
+for _model, (_task_name, _options_kind) in MODELS.items():
+    _add_command(_model, _task_name, _options_kind)
+
+
+@app.command()
+def label(
+    folder: Path,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The CSV list to write.")],
+    yunet: Annotated[Path | None, typer.Option(help="YuNet's ONNX file, which finds the faces.")] = None,
+    dlib: Annotated[Path | None, typer.Option(help="dlib's 68-point shape predictor, which adds landmarks.")] = None,
+    aligned: Annotated[
+        tuple[float, float, float, float, float, float] | None,
+        typer.Option(help="For an aligned set: x and y of each eye and of the mouth in its mean picture, in 0–1."),
+    ] = None,
+    overwrite: bool = False,
+) -> None:
+    """List the faces in a folder, model-labelled, for the detector and the landmarks to learn from."""
+    import numpy as np
+    from rich.console import Console
+    from rich.progress import track
+
+    from portrait_style.datasets.faces import write_faces
+    from portrait_style.datasets.teachers import Teachers, label_aligned
+    from portrait_style.images import list_pictures
+
+    check_output(output, overwrite=overwrite)
+    files = list_pictures(folder)
+    photos = {file.with_suffix("") for file in files if file.suffix != ".png"}
+    files = [file for file in files if file.suffix != ".png" or file.with_suffix("") not in photos]  # Not their labels.
+    if aligned is not None:
+        write_faces(output, label_aligned(files, np.reshape(aligned, (3, 2))))
+    elif yunet is not None:
+        write_faces(output, Teachers(yunet, dlib).label(track(files, "Labelling", console=Console(stderr=True))))
+    else:
+        raise SettingError("give --yunet, or --aligned for a set that is aligned already")
+    print(output)

@@ -1,0 +1,1 @@
+"""Folder readers and augmentation for training."""

@@ -1,0 +1,1 @@
+"""The preprocessing that both engines share: faces, landmarks and regions."""

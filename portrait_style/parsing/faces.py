@@ -1,0 +1,102 @@
+"""Finds faces: the detector proposes them, and the landmark network confirms and measures them."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.special import expit
+
+from portrait_style.errors import InputError
+from portrait_style.images import Picture
+from portrait_style.parsing.geometry import ANCHOR_WEIGHTS, PADDING_GREY, Frame, crop, face_frame, shrink, transform
+from portrait_style.parsing.sizes import DETECTOR_STRIDE, LANDMARK_CROP, LANDMARK_MARGIN
+from portrait_style.runtime import Network, to_batch
+
+MOST_FACES = 300
+# The picture's longer side in each pass of the detector, which sees faces of 10 to 240 px.
+PASS_SIDES = (208, 512, 1280)
+PROPOSAL_SCORE = 0.15
+FACE_SCORE = 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    landmarks: np.ndarray  # float32 (68, 2): x and y in pixels, in the iBUG order.
+    score: float = 1.0
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        """x0, y0, x1, y1 of the landmarks: from the brows to the chin."""
+        (x0, y0), (x1, y1) = self.landmarks.min(0).tolist(), self.landmarks.max(0).tolist()
+        return x0, y0, x1, y1
+
+    @property
+    def anchors(self) -> np.ndarray:
+        return ANCHOR_WEIGHTS @ self.landmarks
+
+    @property
+    def frame(self) -> Frame:
+        return face_frame(self.anchors)
+
+    def moved(self, matrix: np.ndarray) -> "Face":
+        """The face after a (2, 3) affine map of its picture that does not mirror."""
+        return Face(transform(self.landmarks, matrix), self.score)
+
+
+def find_faces(picture: Picture, detector: Network, landmarker: Network, largest_only: bool = False) -> list[Face]:
+    """Largest first. Each finer pass runs only while it may matter."""
+    faces: list[Face] = []
+    longer = max(picture.rgb.shape[:2])
+    for side in PASS_SIDES:
+        proposals = _propose(picture.rgb, detector, side)
+        if sum(score > FACE_SCORE for _, score in proposals) > MOST_FACES:
+            raise InputError(f"{picture.name}: shows more than {MOST_FACES} faces, which is the limit")
+        for frame, score in proposals[: 2 * MOST_FACES]:
+            if not _overlaps(frame, faces):
+                face = measure_face(picture.rgb, frame, landmarker, score)
+                if face is not None and not _overlaps(face.frame, faces):
+                    faces.append(face)
+        faces.sort(key=lambda face: -face.frame.side)
+        # Beside a face of this size in the pass, what the pass could not see is a bystander.
+        enough = 24 if largest_only else 44
+        if side >= longer or (faces and faces[0].frame.side * side / longer > enough):
+            break
+    return faces[:1] if largest_only else faces
+
+
+def measure_face(rgb: np.ndarray, frame: Frame, landmarker: Network, prior: float = 1.0) -> Face | None:
+    """The face that is roughly in `frame`, if there is one. `prior` is the detector's score for it."""
+    for _ in range(2):  # The second crop follows the first one's landmarks.
+        view = frame.scaled(LANDMARK_MARGIN)
+        points, logit = landmarker(to_batch(crop(rgb, view, LANDMARK_CROP)[None]))
+        landmarks = transform((points[0] + 1) * LANDMARK_CROP / 2 - 0.5, view.to_picture(LANDMARK_CROP))
+        face = Face(landmarks, math.sqrt(prior * float(expit(logit[0]))))
+        if face.score < FACE_SCORE / 2:
+            break
+        frame = face.frame
+    return face if face.score >= FACE_SCORE else None
+
+
+def _propose(rgb: np.ndarray, detector: Network, side: int) -> list[tuple[Frame, float]]:
+    """The peaks of the detector's heat map, best first."""
+    extent = np.array(rgb.shape[1::-1])
+    width, height = np.maximum(np.round(extent * side / extent.max()), 1).astype(int).tolist()
+    left, top = (-width % 32) // 2, (-height % 32) // 2
+    padding = top, -height % 32 - top, left, -width % 32 - left
+    padded = cv2.copyMakeBorder(shrink(rgb, width, height), *padding, cv2.BORDER_CONSTANT, value=(PADDING_GREY,) * 3)
+    cells = detector(to_batch(padded[None]))[0][0]
+    heat = expit(cells[0])
+    proposals = []
+    for y, x in np.argwhere((heat > PROPOSAL_SCORE) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8)))):
+        centre = np.array([x + 0.5, y + 0.5]) * DETECTOR_STRIDE - (left, top)
+        anchors = centre + cells[2:, y, x].reshape(3, 2) * 64 * np.exp(cells[1, y, x])
+        proposals.append((face_frame(anchors * extent / (width, height) - 0.5), float(heat[y, x])))
+    return sorted(proposals, key=lambda proposal: -proposal[1])
+
+
+def _overlaps(frame: Frame, faces: list[Face]) -> bool:
+    others = (face.frame for face in faces)
+    return any(
+        math.hypot(frame.x - other.x, frame.y - other.y) < 0.55 * max(frame.side, other.side) for other in others
+    )

@@ -1,0 +1,94 @@
+"""Where a face is: its landmarks' layout, its three anchors, and square crops that follow it.
+
+The anchors of a face are the centres of its two eyes, the picture's left one first, and of its mouth.
+Coordinates are (x, y) with pixel centres on whole numbers.
+"""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+JAW = slice(0, 17)
+BROWS = (slice(17, 22), slice(22, 27))
+NOSE = slice(27, 36)
+EYES = (slice(36, 42), slice(42, 48))
+MOUTH_CORNERS = [48, 54]
+
+# Each landmark's counterpart in a mirrored picture.
+MIRRORED_LANDMARKS = np.r_[
+    16:-1:-1, 26:16:-1, 27:31, 35:30:-1, 45:41:-1, 47, 46, 39:35:-1, 41, 40, 54:47:-1, 59:54:-1, 64:59:-1, 67:64:-1
+]
+
+# (3, 68): multiplies landmarks into anchors.
+ANCHOR_WEIGHTS = np.zeros((3, 68), np.float32)
+ANCHOR_WEIGHTS[0, EYES[0]] = ANCHOR_WEIGHTS[1, EYES[1]] = 1 / 6
+ANCHOR_WEIGHTS[2, MOUTH_CORNERS] = 1 / 2
+
+# What the parsing networks see beyond a picture's edge, in training and in use.
+PADDING_GREY = 128
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A square in a picture, turned clockwise by `angle` radians about its centre."""
+
+    x: float
+    y: float
+    side: float
+    angle: float = 0.0
+
+    def scaled(self, factor: float, down: float = 0.0) -> "Frame":
+        """`factor` times as large, and moved towards its own bottom by `down` of its present side."""
+        step = down * self.side
+        x, y = self.x - step * math.sin(self.angle), self.y + step * math.cos(self.angle)
+        return Frame(x, y, self.side * factor, self.angle)
+
+    def to_picture(self, size: int) -> np.ndarray:
+        """The (2, 3) map from the pixels of a `size`² crop to those of the picture."""
+        cos, sin = (self.side / size * turn(self.angle) for turn in (math.cos, math.sin))
+        middle = (size - 1) / 2
+        return np.array([[cos, -sin, self.x - middle * (cos - sin)], [sin, cos, self.y - middle * (sin + cos)]])
+
+    def to_crop(self, size: int) -> np.ndarray:
+        return cv2.invertAffineTransform(self.to_picture(size))
+
+
+def face_frame(anchors: np.ndarray) -> Frame:
+    """The square that a face roughly fills. Its side holds when the head turns or nods."""
+    left, right, mouth = np.asarray(anchors, np.float64)
+    eyes = (left + right) / 2
+    across, down = right - left, mouth - eyes
+    axis = across + np.array([down[1], -down[0]])
+    x, y = eyes + 0.35 * down
+    return Frame(x, y, max(2 * math.hypot(*across), 1.8 * math.hypot(*down), 1.0), math.atan2(axis[1], axis[0]))
+
+
+def transform(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    return (points @ matrix[:, :2].T + matrix[:, 2]).astype(np.float32)
+
+
+def shrink(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Resize without aliasing. Whole halvings come first, since OpenCV's general area filter is slow."""
+    while pixels.shape[1] >= 2 * width and pixels.shape[0] >= 2 * height:
+        half = (pixels.shape[1] + 1) // 2, (pixels.shape[0] + 1) // 2
+        pixels = cv2.resize(pixels, half, interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_LINEAR)
+
+
+def crop(rgb: np.ndarray, frame: Frame, size: int, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
+    """The content of `frame` as a `size`² picture."""
+    matrix = frame.to_picture(size)
+    step = frame.side / size
+    if step > 1.5:
+        reach = frame.side * 0.72
+        height, width = rgb.shape[:2]
+        x0, y0 = int(np.clip(frame.x - reach, 0, width - 1)), int(np.clip(frame.y - reach, 0, height - 1))
+        part = rgb[y0 : max(int(frame.y + reach), y0) + 1, x0 : max(int(frame.x + reach), x0) + 1]
+        rgb = shrink(part, math.ceil(part.shape[1] / step), math.ceil(part.shape[0] / step))
+        matrix[:, 2] += 0.5 - np.array([x0, y0])
+        matrix *= np.array([[rgb.shape[1] / part.shape[1]], [rgb.shape[0] / part.shape[0]]])
+        matrix[:, 2] -= 0.5
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(rgb, matrix, (size, size), flags=flags, borderMode=border, borderValue=(PADDING_GREY,) * 3)

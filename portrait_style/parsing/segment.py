@@ -1,0 +1,100 @@
+"""Runs the parser over a picture, and decides each pixel's region at any resolution."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from scipy.special import softmax
+
+from portrait_style.parsing.faces import Face
+from portrait_style.parsing.geometry import Frame, crop, shrink
+from portrait_style.parsing.regions import NETWORK_REGIONS
+from portrait_style.parsing.sizes import PARSER_CROP
+from portrait_style.runtime import Network, to_batch
+
+# Crops that follow a face: their side, and how far below the face their middle lies, in face sides.
+BODY_VIEW = (8.0, 2.2)
+HEAD_VIEW = (2.9, 0.0)
+# Below this share for its best region, a pixel's colour gets a say.
+SURE_SHARE = 0.88
+COLOUR_SPREAD = 28.0
+PIXELS_PER_STRIP = 1 << 20
+
+
+def region_shares(rgb: np.ndarray, faces: Sequence[Face], parser: Network) -> np.ndarray:
+    """float32 (h, w, 6): each network region's probability, on a grid fine enough for the largest face."""
+    height, width = rgb.shape[:2]
+    longer = max(height, width)
+    views = [Frame((width - 1) / 2, (height - 1) / 2, longer)]
+    for factor, down in (BODY_VIEW, HEAD_VIEW):
+        followed = (face.frame.scaled(factor, down) for face in reversed(faces))
+        views += [Frame(view.x, view.y, view.side) for view in followed if view.side < 0.8 * longer]
+    side = min(np.clip(36 * longer / faces[0].frame.side, 160, 768) if faces else 160, longer)
+    size = max(round(width * side / longer), 1), max(round(height * side / longer), 1)
+    logits = np.zeros((size[1], size[0], len(NETWORK_REGIONS)), np.float32)
+    for index, view in enumerate(views):
+        seen = parser(to_batch(crop(rgb, view, PARSER_CROP)[None]))[0][0].transpose(1, 2, 0)
+        _blend(logits, seen - seen.mean(2, keepdims=True), view, np.divide(size, (width, height)), feather=index > 0)
+    return softmax(logits, 2)
+
+
+def _blend(logits: np.ndarray, seen: np.ndarray, view: Frame, scale: np.ndarray, feather: bool) -> None:
+    """Lay an upright view's logits over those of the wider views, fading out towards its edges."""
+    corner = (np.array([view.x, view.y]) + 0.5 - view.side / 2) * scale
+    extent = view.side * scale
+    x0, y0 = np.maximum(np.floor(corner), 0).astype(int)
+    x1, y1 = np.maximum(np.ceil(corner + extent), 0).astype(int)
+    window = logits[y0:y1, x0:x1]
+    if window.size == 0:
+        return
+    xs = (np.arange(window.shape[1]) + x0 + 0.5 - corner[0]) / extent[0]
+    ys = (np.arange(window.shape[0]) + y0 + 0.5 - corner[1]) / extent[1]
+    placed = _lookup(seen, *np.meshgrid(xs * len(seen) - 0.5, ys * len(seen) - 0.5))
+    fade_x, fade_y = (np.clip(np.minimum(along, 1 - along) / 0.15, 0, 1) for along in (xs, ys))
+    window += (placed - window) * (0.8 * np.outer(fade_y, fade_x)[..., None] if feather else 1)
+
+
+def _lookup(table: np.ndarray, xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
+    """Bilinear samples of a table whose channels are a multiple of three, at 2-D arrays of positions."""
+    xs, ys = xs.astype(np.float32), ys.astype(np.float32)
+    triples = (np.ascontiguousarray(table[..., start : start + 3]) for start in range(0, table.shape[2], 3))
+    return np.dstack([cv2.remap(part, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) for part in triples])
+
+
+def decide_regions(rgb: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """uint8 regions at the size of `rgb`.
+
+    Where the network is unsure, a pixel leans to the region whose nearby colour is most like its own. So edges follow
+    strands of hair that are finer than the network's grid.
+    """
+    height, width = rgb.shape[:2]
+    best = shares.argmax(2).astype(np.uint8)
+    on_edge = cv2.morphologyEx(best, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0
+    doubtful = (on_edge | (shares.max(2) < SURE_SHARE)).astype(np.uint8)
+    labels, doubtful = (
+        cv2.resize(part, (width, height), interpolation=cv2.INTER_NEAREST_EXACT) for part in (best, doubtful)
+    )
+    table = np.dstack([np.log(shares + 1e-4), _nearby_colours(shrink(rgb, *best.shape[::-1]), shares)])
+    rows = max(PIXELS_PER_STRIP // width, 1)
+    for top in range(0, height, rows):
+        ys, xs = np.nonzero(doubtful[top : top + rows])
+        if len(ys):
+            ys += top
+            # remap takes at most 32,767 rows and columns, so the list of pixels is folded.
+            places = ((xs + 0.5) * best.shape[1] / width - 0.5, (ys + 0.5) * best.shape[0] / height - 0.5)
+            found = _lookup(table, *(np.resize(along, (len(ys) // 1024 + 1, 1024)) for along in places))
+            prior, colours = np.split(found.reshape(-1, table.shape[2])[: len(ys)], [shares.shape[2]], 1)
+            difference = colours.reshape(len(ys), -1, 3) - rgb[ys, xs, None]
+            mismatch = np.einsum("prc,prc->pr", difference, difference) / (2 * COLOUR_SPREAD**2)
+            labels[ys, xs] = (prior - 2.5 * mismatch / (mismatch + 2.5)).argmax(1)
+    return labels
+
+
+def _nearby_colours(small: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """(h, w, 3 × regions): around each cell, the mean colour of the cells that surely belong to each region."""
+    colours = np.dstack([small, np.ones(small.shape[:2])]).astype(np.float32)
+    means = []
+    for share in np.moveaxis(shares, 2, 0):
+        sums = cv2.blur(colours * (np.square(np.square(share)) + 1e-5)[..., None], (9, 9))
+        means.append(sums[..., :3] / sums[..., 3:])
+    return np.dstack(means)

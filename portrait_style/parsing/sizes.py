@@ -1,0 +1,7 @@
+"""The input geometry that each parsing network is trained on and run at."""
+
+DETECTOR_TILE = 256
+DETECTOR_STRIDE = 8
+LANDMARK_CROP = 160
+LANDMARK_MARGIN = 1.9  # The crop's side, in face sides.
+PARSER_CROP = 256

@@ -1,0 +1,93 @@
+"""What can be set about a training run. Free of torch, since the command builds its flags from these classes."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from portrait_style.errors import SettingError
+
+Paths = tuple[Path, ...]
+Batch = Annotated[int, "Pictures per step and process."]
+Rate = Annotated[float, "The peak learning rate."]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Budget:
+    """How long and where to train. Unlike the options, it may change when a run resumes."""
+
+    steps: Annotated[int, "Stop at this step."] = 100_000
+    minutes: Annotated[float, "Stop after this much training in all. The rate falls towards the nearer limit."] = (
+        math.inf
+    )
+    save_minutes: Annotated[float, "Time between checkpoints."] = 5.0
+    device: Annotated[str, "auto, cpu or cuda."] = "auto"
+    compile: Annotated[bool, "Use torch.compile: a slower start and faster steps."] = False
+
+    def __post_init__(self) -> None:
+        if not (self.steps > 0 and self.minutes > 0 and self.save_minutes >= 0):
+            raise SettingError("steps and minutes must be above 0")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskOptions:
+    """Everything that decides what a run learns. Saved with the run, and compared when it resumes."""
+
+    batch: Batch = 64
+    rate: Rate = 2e-3
+    seed: Annotated[int, "Seeds the weights and the draws."] = 0
+    init: Annotated[str | None, 'An exported file to start from, or "shipped".'] = None
+    backbones: Annotated[Path | None, "A folder of timm weights, NAME.safetensors, in place of a download."] = None
+
+    def __post_init__(self) -> None:
+        if not (self.batch > 0 and 0 < self.rate < math.inf):
+            raise SettingError("batch and rate must be above 0")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParsingOptions(TaskOptions):
+    artworks: Annotated[Paths, "A folder of styles to repaint the photos in. Repeatable."] = ()
+    vgg: Annotated[Path | None, "The folder of the full-size relu3_1 pair, which does that repainting."] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if bool(self.artworks) != (self.vgg is not None):
+            raise SettingError("artworks and vgg go together: give both or neither")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DetectorOptions(ParsingOptions):
+    """The face detector."""
+
+    faces: Annotated[Paths, "A CSV list of faces, as `train label` writes. Repeatable."]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LandmarkOptions(ParsingOptions):
+    """The 68 landmarks."""
+
+    faces: Annotated[Paths, "A CSV list of faces with landmarks. Repeatable."]
+    model_labelled: Annotated[Paths, "A list from `train label`, which is drawn from less often. Repeatable."] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParserOptions(ParsingOptions):
+    """The portrait parser. Each folder holds pictures with their labels, NAME.png."""
+
+    regions: Annotated[Paths, "A folder labelled with Region values. Repeatable."] = ()
+    celebamask: Annotated[Paths, "A folder with CelebAMask-HQ's 19 labels. Repeatable."] = ()
+    person: Annotated[Paths, "A folder labelled 1 for a person and 0 elsewhere. Repeatable."] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.regions or self.celebamask):
+            raise SettingError("the parser needs a regions or celebamask folder")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AppearanceOptions(TaskOptions):
+    """The small encoder and decoder of the appearance guide."""
+
+    pictures: Annotated[Paths, "A folder of photos or artworks. Repeatable."]
+    vgg: Annotated[Path, "The folder of the full-size relu3_1 pair, its teacher."]
+    batch: Batch = 16
