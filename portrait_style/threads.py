@@ -1,6 +1,7 @@
 """How many cores to use, and threads to use them with."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
@@ -41,8 +42,11 @@ class Workers:
         results: dict[int, Result] = {}
 
         def drain() -> None:
-            for index, item in waiting:
-                results[index] = function(item)
+            try:
+                for index, item in waiting:
+                    results[index] = function(item)
+            finally:
+                deque(waiting, maxlen=0)  # After an error or Ctrl-C, no thread starts another item.
 
         others = [self._pool.submit(drain) for _ in range(min(self.count, len(numbered)) - 1)]
         drain()

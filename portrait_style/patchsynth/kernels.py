@@ -15,13 +15,13 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from portrait_style.patchsynth.jit import kernel
+from portrait_style.patchsynth.jit import intrinsic, kernel
 
 LANES = 16
 MAX_STYLE_CHANNELS = 8  # One pixel of a vote is one vector.
 CELL_SHIFT = 2  # Usage is counted in cells of 4×4 patch centres.
+LOOK_UP = 0  # In place of a radius: ask the index.
 UNROLLED_SIZES = (3, 5)
 
 I8, I16, I32, I64 = (ir.IntType(bits) for bits in (8, 16, 32, 64))
@@ -266,6 +266,9 @@ def sweep_rows(
     target_guides: np.ndarray,
     source_guides: np.ndarray,
     guide_weights: np.ndarray,
+    tests: np.ndarray,
+    starts: np.ndarray,
+    indexed: np.ndarray,
     guidance: np.ndarray,
     usable: np.ndarray,
     usage: np.ndarray,
@@ -282,7 +285,8 @@ def sweep_rows(
     """One PatchMatch pass over a band of rows, forwards (step 1) or backwards (-1).
 
     Each pixel tries its two visited neighbours' matches, then on average `probes` random ones at the next `radii` in
-    turn. `row_before` and `usage` are this band's own copies, so nothing here depends on another thread's progress.
+    turn; `tests`, `starts` and `indexed` are the index that LOOK_UP asks.
+    `row_before` and `usage` are this band's own copies, so nothing here depends on another thread's progress.
     `guidance` is empty or the field's size; a negative value there marks a settled pixel, which is skipped.
     """
     width = field.shape[1]
@@ -305,7 +309,7 @@ def sweep_rows(
             credit += probes
             draws = np.int64(credit)
             credit -= draws
-            if above == current or above == beside:
+            if (above == current) | (above == beside):
                 above, beside = beside, current
             # In a coherent field most neighbours propose the current match, and cost nothing.
             turn = -1 - (above != current) - (beside != current)
@@ -336,8 +340,17 @@ def sweep_rows(
                         bits = _random(counter)
                         rung = rung + 1 if rung + 1 < len(radii) else 0
                         radius = radii[np.uint64(rung)]
-                        candidate = _near(best >> 16, radius, style_height, bits) << 16
-                        candidate |= _near(best & 0xFFFF, radius, style_width, bits >> 24)
+                        if radius != LOOK_UP:
+                            candidate = _near(best >> 16, radius, style_height, bits) << 16
+                            candidate |= _near(best & 0xFFFF, radius, style_width, bits >> 24)
+                        else:
+                            node = 1
+                            while node < len(tests):
+                                at = np.uint64(node)
+                                value = target_guides[np.uint64(y) + tests[at, 0], column + tests[at, 1], tests[at, 2]]
+                                node += node + (value > tests[at, 3])
+                            low, high = starts[node - len(tests)], starts[node - len(tests) + 1]
+                            candidate = indexed[low + ((high - low) * (bits >> 24) >> 24)] if high > low else -1
                 usage[home] += 1
                 field[np.uint64(y), column] = best
             row_before[column] = best

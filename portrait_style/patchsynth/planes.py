@@ -11,7 +11,8 @@ from portrait_style.patchsynth.kernels import LANES
 Shape = tuple[int, int]
 
 MAX_BANDS = 12
-MIN_BAND_PIXELS = 1500
+BAND_PIXELS = 16_000  # Smaller bands spend too much of their time in Python,
+MIN_SHARED_PIXELS = 2_000  # and below this a second thread takes longer to wake than to work.
 
 
 class Plane:
@@ -62,5 +63,6 @@ def pyramid(picture: np.ndarray, levels: int) -> list[np.ndarray]:
 def bands(shape: Shape) -> list[tuple[int, int]]:
     """Runs of rows to share among threads. They depend on the shape alone, and so does the result."""
     height, width = shape
-    count = max(1, min(MAX_BANDS, height // 8, height * width // MIN_BAND_PIXELS) // 2 * 2)
+    wanted = max(2, height * width // BAND_PIXELS) if height * width >= MIN_SHARED_PIXELS else 1
+    count = max(1, min(MAX_BANDS, height // 8, wanted) // 2 * 2)
     return list(pairwise(height * index // count for index in range(count + 1)))

@@ -12,17 +12,25 @@ class Effort:
     """The work at one level: `votes` rounds, each of `sweeps` passes over the field and then a vote.
 
     In a pass each pixel tries its neighbours' matches and, on average, `probes` random ones up to `radius` pixels from
-    its own. A radius of None is the whole style; probes of None is one at each halving of the radius.
+    its own. A radius of None is the whole style; probes of None is one at each halving of the radius. `lookups` is the
+    share of probes drawn from an index of the guides instead, from anywhere in the style.
+
+    `guide_boost` multiplies the guide weights. The last vote's colours hold the field where it is, so a search of few
+    rounds needs stronger guides to end where a long one would.
     """
 
     votes: int
     sweeps: int
     radius: int | None = None
     probes: float | None = None
+    lookups: float = 0
+    guide_boost: float = 1
 
     def __post_init__(self) -> None:
         check_whole("votes", self.votes, 0, MAX_REPEATS)
         check_whole("sweeps", self.sweeps, 0, MAX_REPEATS)
+        check_number("lookups", self.lookups, 1)
+        check_number("guide_boost", self.guide_boost, 1e6)
         if self.radius is not None:
             check_whole("radius", self.radius, 1)
         if self.probes is not None:
@@ -37,13 +45,7 @@ class Schedule:
     channel nearby by `stop_threshold` or more.
     """
 
-    efforts: tuple[Effort, ...] = (
-        Effort(1, 1, 4, 0.5),
-        Effort(2, 1, 16, 1),
-        Effort(3, 2, 64, 2),
-        Effort(6, 2, None, 4),
-        Effort(6, 4),
-    )
+    efforts: tuple[Effort, ...]
     levels: int | None = None
     stop_threshold: int = 0
 
@@ -55,3 +57,12 @@ class Schedule:
 
     def effort(self, level: int) -> Effort:
         return self.efforts[min(level, len(self.efforts) - 1)]
+
+    @classmethod
+    def tuned(cls, patch_size: int = 5) -> "Schedule":
+        """The default. Effort goes to the coarse levels, where it is cheap; 3×3 patches settle in fewer rounds."""
+        if patch_size == 3:
+            rounds = [(1, 4, 0.4), (2, 8, 0.4), (3, 32, 0.6), (3, None, 1.5), (4, None, 3)]
+        else:
+            rounds = [(2, 4, 0.3), (2, 8, 0.6), (4, 32, 0.75), (5, None, 1.5), (6, None, 3)]
+        return cls(tuple(Effort(votes, 1, radius, probes, 0.5, 2) for votes, radius, probes in rounds))

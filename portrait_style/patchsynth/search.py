@@ -6,10 +6,12 @@ import cv2
 import numpy as np
 
 from portrait_style.patchsynth import kernels
+from portrait_style.patchsynth.index import EMPTY_INDEX, build_index
 from portrait_style.patchsynth.planes import Plane, Shape, bands
 from portrait_style.patchsynth.schedule import Effort
 from portrait_style.threads import Workers
 
+PROBE_CYCLE = 120
 NO_GUIDANCE = np.empty((0, 0), np.float32)
 
 
@@ -47,7 +49,8 @@ class Search:
     """Lowers colour + guides + uniformity × (a patch's use / its fair share), pixel by pixel."""
 
     def __init__(self, colour: Term, guides: Term, usable: np.ndarray, uniformity: float, workers: Workers) -> None:
-        self.usable, self.workers = usable, workers
+        self.guides, self.usable, self.workers = guides, usable, workers
+        self.index = EMPTY_INDEX
         self.patch_size = colour.source.patch_size
         self.field = np.empty(colour.target.shape, np.int32)
         self.bands = bands(colour.target.shape)
@@ -83,12 +86,19 @@ class Search:
 
         self.usage = sum(self.workers.map(resample, self.bands), np.zeros_like(self.usage))
 
-    def sweep(self, effort: Effort, guidance: np.ndarray, random: np.random.Generator) -> None:
-        """One pass, in the other direction than the last. Bands learn of each other's changes only afterwards."""
+    def plan(self, effort: Effort, random: np.random.Generator) -> None:
+        """Lay out the cycle of probes that sweeps go through: halving radii, with look-ups spread among them."""
         reach = int(min(effort.radius or np.inf, max(self.usable.shape)))
         radii = reach >> np.arange(reach.bit_length(), dtype=np.int64)
-        probes = float(len(radii) if effort.probes is None else effort.probes)
-        shared = (self.patch_size, radii, probes, int(random.integers(1 << 62)))
+        self.probes = float(len(radii) if effort.probes is None else effort.probes)
+        looks_up = np.diff(np.floor(np.arange(PROBE_CYCLE + 1) * effort.lookups)) > 0
+        self.radii = np.where(looks_up, kernels.LOOK_UP, radii[np.cumsum(~looks_up) % len(radii)])
+        if effort.lookups:
+            self.index = build_index(self.guides.source, self.guides.weights, self.usable, random)
+
+    def sweep(self, guidance: np.ndarray, random: np.random.Generator) -> None:
+        """One pass, in the other direction than the last. Bands learn of each other's changes only afterwards."""
+        shared = (self.patch_size, self.radii, self.probes, int(random.integers(1 << 62)))
         step = -1 if self.sweeps_done % 2 else 1
         self.sweeps_done += 1
         runs = self.bands if step > 0 else [(stop - 1, start - 1) for start, stop in self.bands]
@@ -96,7 +106,7 @@ class Search:
 
         def sweep_band(band: int) -> np.ndarray:
             usage = self.usage.copy()
-            rules = (guidance, self.usable, usage, self.prices)
+            rules = (*self.index, guidance, self.usable, usage, self.prices)
             kernels.sweep_rows(self.field, *self.terms, *rules, *shared, rows_before[band], *runs[band], step)
             usage -= self.usage
             return usage

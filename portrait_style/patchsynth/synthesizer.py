@@ -101,7 +101,7 @@ def synthesize_with_field(
         checks.check_number("fine_guidance", multiplier, 1e30)
     colours = checks.as_picture("the style", style, MAX_STYLE_CHANNELS)
     guides = _checked_guides(guides, colours.shape)
-    patch_size, shape, schedule = int(patch_size), guides[0].target.shape[:2], schedule or Schedule()
+    patch_size, shape, schedule = int(patch_size), guides[0].target.shape[:2], schedule or Schedule.tuned(patch_size)
     levels = max(1, (min(*shape, *colours.shape[:2]) // (2 * patch_size + 1)).bit_length())
     levels = min(levels, schedule.levels or levels)
 
@@ -126,7 +126,8 @@ def synthesize_with_field(
         stacks = workers.map(lambda group: _plane_pyramid(group, levels, patch_size), groups)
         for level in reversed(range(levels)):
             sources, targets, styles = (stack.pop() for stack in stacks)
-            pull = peak * (fine_guidance[level] if level < len(fine_guidance) else 1)
+            effort = schedule.effort(level)
+            pull = peak * effort.guide_boost * (float(fine_guidance[level]) if level < len(fine_guidance) else 1)
             damping = max(pull, 1)
             usable = usable_centres(masks.pop(), patch_size, level == 0) if masks else np.ones(styles.shape, np.uint8)
             voter = Voter(styles, targets.shape, vote, workers)
@@ -137,6 +138,7 @@ def synthesize_with_field(
                 uniformity / largest / damping,
                 workers,
             )
+            search.plan(effort, random)
             if field is None:
                 search.start_at_random(random)
             else:
@@ -160,7 +162,7 @@ def _refine(
     yield effort.votes / (effort.votes + 1)
     for votes_left in reversed(range(effort.votes)):
         for _ in range(effort.sweeps):
-            search.sweep(effort, unsettled, random)
+            search.sweep(unsettled, random)
         before = voter.canvas.pixels.copy() if schedule.stop_threshold and votes_left else None
         voter.paint(search.field)
         if before is not None:
