@@ -3,12 +3,13 @@
 from portrait_style.images.decoding import MAX_PIXELS, PICTURE_SUFFIXES
 from portrait_style.images.folders import list_pictures
 from portrait_style.images.labels import read_labels, write_labels
-from portrait_style.images.picture import Picture, PictureSource
+from portrait_style.images.picture import Picture, PictureSource, to_pil
 from portrait_style.images.reading import read_picture
-from portrait_style.images.writing import check_picture_output, to_pil, write_picture
+from portrait_style.images.writing import OUTPUT_SUFFIXES, check_picture_output, write_picture
 
 __all__ = [
     "MAX_PIXELS",
+    "OUTPUT_SUFFIXES",
     "PICTURE_SUFFIXES",
     "Picture",
     "PictureSource",

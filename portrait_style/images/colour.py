@@ -8,7 +8,7 @@ from PIL import Image, ImageCms
 
 from portrait_style.errors import InputError
 
-_DEEP_GREY_MODES = ("I;16", "I;16L", "I;16B", "I;16N", "I", "F")
+DEEP_GREY_MODES = ("I;16", "I;16L", "I;16B", "I;16N", "I", "F")
 _PROFILE_SPACES = {"L": "GRAY", "RGB": "RGB ", "CMYK": "CMYK"}
 # Resampling and arithmetic leave floats a little outside 0–1; values on another scale miss by far more.
 _FLOAT_SLACK = 0.01
@@ -34,7 +34,7 @@ def to_eight_bits(values: np.ndarray, name: str) -> np.ndarray:
 
 def split_alpha(image: Image.Image, name: str) -> tuple[Image.Image, Image.Image | None]:
     """The 8-bit colours (L, RGB, CMYK or LAB) and the alpha, whatever form the transparency has."""
-    if image.mode in _DEEP_GREY_MODES:
+    if image.mode in DEEP_GREY_MODES:
         return _split_deep_grey(image, name)
     if image.mode in ("CMYK", "LAB"):
         return image, None
@@ -51,16 +51,22 @@ def to_srgb(colours: Image.Image, profile: bytes | None) -> Image.Image:
     return transform.apply(colours) if transform else _in_mode(colours, "RGB")
 
 
+def on_white(colours: Image.Image, alpha: Image.Image) -> Image.Image:
+    canvas = Image.new("RGB", colours.size, "white")
+    canvas.paste(colours, mask=alpha)
+    return canvas
+
+
 def _in_mode(image: Image.Image, mode: str) -> Image.Image:
     return image if image.mode == mode else image.convert(mode)
 
 
 def _split_deep_grey(image: Image.Image, name: str) -> tuple[Image.Image, Image.Image | None]:
     values = np.asarray(image)
-    if image.mode == "I":  # Pillow widens some 16-bit files to 32 bits.
+    if image.mode == "I":  # 32 bits hold what Pillow widened: 16-bit PGM files, or any image after convert("I").
         if values.min() < 0 or values.max() > 65535:
             raise InputError(f"{name}: signed and 32-bit integer pixels are not supported; save it with 8 or 16 bits")
-        values = values.astype(np.uint16)
+        values = values.astype(np.uint16 if values.max() > 255 else np.uint8)
     key = image.info.get("transparency")
     alpha = None if key is None else Image.fromarray(values != key).convert("L")
     return Image.fromarray(to_eight_bits(values, name)), alpha
@@ -68,14 +74,20 @@ def _split_deep_grey(image: Image.Image, name: str) -> tuple[Image.Image, Image.
 
 @lru_cache(maxsize=8)
 def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """None for a profile that is broken or made for another mode: viewers ignore those too."""
+    """None for sRGB itself, and for a profile that is broken or made for another mode: viewers ignore those too."""
     try:
         source = ImageCms.ImageCmsProfile(BytesIO(profile))
         if source.profile.xcolor_space != _PROFILE_SPACES.get(mode):
             return None
         # Without its one-pixel cache a transform can be shared between threads.
-        return ImageCms.buildTransform(
-            source, ImageCms.createProfile("sRGB"), mode, "RGB", flags=ImageCms.Flags.NOCACHE
-        )
-    except (OSError, ImageCms.PyCMSError):
+        flags = ImageCms.Flags.NOCACHE
+        transform = ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB", flags=flags)
+    except (OSError, ValueError, ImageCms.PyCMSError):
         return None
+    return None if mode == "RGB" and _changes_nothing(transform) else transform
+
+
+def _changes_nothing(transform: ImageCms.ImageCmsTransform) -> bool:
+    """sRGB comes in dozens of profiles under as many names, so it is told by its effect."""
+    grid = np.moveaxis(np.mgrid[0:256:17, 0:256:17, 0:256:17], 0, -1).reshape(1, -1, 3)
+    return bool(np.abs(np.asarray(transform.apply(Image.fromarray(grid.astype(np.uint8)))) - grid).max() <= 1)

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
 from PIL import Image
 
 from portrait_style.errors import InputError, MissingExtraError, PortraitStyleError
+from portrait_style.images.metadata import orientation
+from portrait_style.images.tiff import load_tiff
 
 MAX_PIXELS = 256_000_000
 
@@ -52,27 +55,47 @@ def decode_file(path: Path) -> Image.Image:
         raise InputError(f"{name}: no such file") from None
     except OSError as error:
         raise InputError(f"{name}: cannot be read: {error.strerror}") from error
-    with file, reporting_damage(name):
-        return load(_open(file, name), name)
+    with file, _reporting_damage(name):
+        image = _open(file if file.seekable() else BytesIO(file.read()), name)
+        return load(image, name)
 
 
 def load(image: Image.Image, name: str) -> Image.Image:
-    """Decode the pixels, which Pillow puts off until they are first used."""
+    """Decode the pixels and metadata, which Pillow puts off until they are first used."""
     check_size(*image.size, name)
-    with reporting_damage(name):
+    with _reporting_damage(name):
+        if image.format == "TIFF":
+            return load_tiff(image, name)
+        key = _png_key_in_eight_bits(image)
         image.load()
+    orientation(image)
+    if key is not None:
+        image.info["transparency"] = key
     return image
 
 
 @contextmanager
-def reporting_damage(name: str) -> Iterator[None]:
+def _reporting_damage(name: str) -> Iterator[None]:
     try:
         yield
     except (PortraitStyleError, MemoryError):
         raise
+    except Image.DecompressionBombError as error:  # Its WebP and GIF readers apply Pillow's own limit.
+        raise InputError(f"{name}: too many pixels for this format; shrink it, or save it as PNG or JPEG") from error
     except Exception as error:  # Pillow's decoders raise a dozen kinds, from SyntaxError to struct.error.
         cause = " ".join(str(error).split())
         raise InputError(f"{name}: the picture is truncated, damaged or of an unsupported kind ({cause})") from error
+
+
+def _png_key_in_eight_bits(image: Image.Image) -> int | tuple[int, ...] | None:
+    """Pillow scales a PNG's pixels to 8 bits but not its transparent colour. Only the tile tells the depth."""
+    key, tiles = image.info.get("transparency"), getattr(image, "tile", None)
+    if image.format != "PNG" or key is None or not tiles:
+        return None
+    if tiles[0].args == "RGB;16B":
+        return tuple(value >> 8 for value in key)
+    highest = {"L;2": 3, "L;4": 15}.get(tiles[0].args)
+    return key * 255 // highest if highest and key <= highest else None
 
 
 def _open(file: BinaryIO, name: str) -> Image.Image:

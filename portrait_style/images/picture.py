@@ -22,3 +22,13 @@ class Picture:
 
 
 PictureSource = PathLike | Image.Image | np.ndarray | Picture
+
+
+def to_pil(picture: Picture) -> Image.Image:
+    """An RGB or RGBA image whose only metadata is the DPI."""
+    image = Image.fromarray(picture.rgb)
+    if picture.alpha is not None:
+        image.putalpha(Image.fromarray(picture.alpha))
+    if picture.dpi:
+        image.info["dpi"] = picture.dpi
+    return image

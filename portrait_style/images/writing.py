@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from PIL import ExifTags, Image
+from PIL import Image
 
 from portrait_style.errors import OutputError
 from portrait_style.files import PathLike, check_output, replacing
-from portrait_style.images.picture import Picture
-from portrait_style.images.reading import from_pil, on_white, open_source
+from portrait_style.images.colour import on_white
+from portrait_style.images.metadata import exif_with_dpi
+from portrait_style.images.picture import Picture, to_pil
+from portrait_style.images.reading import from_pil, open_source
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ _FORMATS = {
     ".png": _Format("PNG", options={"compress_level": 1}),
     ".jpg": _JPEG,
     ".jpeg": _JPEG,
+    ".jfif": _JPEG,
     ".webp": _Format("WEBP", 16383, dpi_in_exif=True, options={"quality": 95}),
     ".avif": _Format("AVIF", 16384, dpi_in_exif=True, options={"quality": 90, "subsampling": "4:4:4", "speed": 8}),
     ".tif": _TIFF,
@@ -36,16 +40,6 @@ _FORMATS = {
     ".bmp": _Format("BMP", has_alpha=False),
 }
 OUTPUT_SUFFIXES = frozenset(_FORMATS)
-
-
-def to_pil(picture: Picture) -> Image.Image:
-    """An RGB or RGBA image whose only metadata is the DPI."""
-    image = Image.fromarray(picture.rgb)
-    if picture.alpha is not None:
-        image.putalpha(Image.fromarray(picture.alpha))
-    if picture.dpi:
-        image.info["dpi"] = picture.dpi
-    return image
 
 
 def check_picture_output(path: PathLike, *, inputs: Iterable[PathLike] = (), overwrite: bool = False) -> Path:
@@ -59,7 +53,7 @@ def write_picture(path: PathLike, picture: Picture | Image.Image) -> None:
     path = Path(path)
     target = _format_of(path)
     if not isinstance(picture, Picture):
-        picture = from_pil(*open_source(picture, str(path)))
+        picture = from_pil(*open_source(picture, str(path)), clear_hidden=False)
     image = to_pil(picture)
     if max(image.size) > target.longest_side:
         raise OutputError(
@@ -68,8 +62,11 @@ def write_picture(path: PathLike, picture: Picture | Image.Image) -> None:
         )
     if image.mode == "RGBA" and not target.has_alpha:
         image = on_white(image, image.getchannel("A"))
+    encoded = BytesIO()
+    image.save(encoded, target.name, **target.options, **_dpi_options(picture.dpi, target))
     with replacing(path) as temporary:
-        image.save(temporary, target.name, **target.options, **_dpi_options(picture.dpi, target))
+        # Given a file, Pillow's encoders write to its descriptor and can miss a short write on a full disk.
+        temporary.write_bytes(encoded.getbuffer())
 
 
 def _format_of(path: Path) -> _Format:
@@ -82,9 +79,4 @@ def _format_of(path: Path) -> _Format:
 def _dpi_options(dpi: tuple[float, float] | None, target: _Format) -> dict[str, Any]:
     if dpi is None:
         return {}
-    if not target.dpi_in_exif:
-        return {"dpi": dpi}
-    exif = Image.Exif()
-    exif[ExifTags.Base.XResolution], exif[ExifTags.Base.YResolution] = dpi
-    exif[ExifTags.Base.ResolutionUnit] = 2  # inches
-    return {"exif": exif}
+    return {"exif": exif_with_dpi(dpi)} if target.dpi_in_exif else {"dpi": dpi}
