@@ -16,7 +16,7 @@ _KERNEL_ROWS = 1024
 class InceptionFeatures:
     """Pictures to float32 (N, 2048) features. Figures are comparable only under the same `label`.
 
-    `weights` names a file of TensorFlow's 2015 Inception, as torch-fidelity and pytorch-fid publish it.
+    `weights` names a file of TensorFlow's 2015 Inception, as torch-fidelity publishes it.
     Published figures use those weights.
     """
 

@@ -106,7 +106,7 @@ def tensorflow_inception(weights: Path, device: str) -> Extractor:
     except Exception as error:  # Unpickling fails in many ways.
         raise InputError(
             f"{weights}: not TensorFlow's Inception weights as a plain torch state dict "
-            "(torch-fidelity's weights-inception-2015-12-05 or pytorch-fid's pt_inception-2015-12-05)"
+            "(torch-fidelity's weights-inception-2015-12-05-6726825d.pth)"
         ) from error
     return lambda pictures: torch.cat([network(_as_batch(picture, place))[0] for picture in pictures])
 
