@@ -33,11 +33,11 @@ def _grow(
         while first < leaves:
             low, high = starts[first], starts[first + span]
             stride = (high - low) // WITNESSES + 1
-            widest, chosen, threshold = -1.0, 0, 0
+            widest, chosen, threshold = -1.0, 0, np.int64(0)
             for _ in range(TRIALS):
                 trial = trial + 1 if trial + 1 < len(trials) else 0
                 dy, dx, channel = trials[trial, 0], trials[trial, 1], trials[trial, 2]
-                count, total, squares, at = 1e-9, 0, 0, low
+                count, total, squares, at = 1e-9, np.int64(0), np.int64(0), low
                 while at < high:
                     y, x = (matches[at] >> 16) + dy, (matches[at] & 0xFFFF) + dx
                     value = np.int64(guides[np.uint64(y), np.uint64(x), channel])

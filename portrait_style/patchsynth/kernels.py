@@ -81,7 +81,6 @@ class _Vectors:
         else:
             with cgutils.for_range(builder, count) as loop:
                 add(loop.index)
-            _keep_rolled(builder, loop)
         return [builder.load(total) for total in totals]
 
     def for_size(self, size: Any, kind: Any, emit: Callable[[Any], Any]) -> Any:
@@ -99,16 +98,6 @@ class _Vectors:
             builder.branch(end)
         builder.position_at_end(end)
         return builder.load(result)
-
-
-def _keep_rolled(builder: Any, loop: Any) -> None:
-    """Our loops run a few times each; unrolling them for an unknown count slows both compiler and kernel."""
-    module = builder.module
-    hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.disable")])
-    identity = ir.MDValue(module, [hint], name=str(len(module.metadata)))
-    identity.operands = (identity, hint)  # LLVM wants a loop's metadata to name itself first.
-    latch, _ = loop.index.incomings[-1][::-1]
-    latch.terminator.set_metadata("llvm.loop", identity)
 
 
 @intrinsic
@@ -350,7 +339,7 @@ def sweep_rows(
                                 value = target_guides[np.uint64(y) + tests[at, 0], column + tests[at, 1], tests[at, 2]]
                                 node += node + (value > tests[at, 3])
                             low, high = starts[node - len(tests)], starts[node - len(tests) + 1]
-                            candidate = indexed[low + ((high - low) * (bits >> 24) >> 24)] if high > low else -1
+                            candidate = indexed[low + ((high - low) * (bits >> 24) >> 24)] if high > low else best
                 usage[home] += 1
                 field[np.uint64(y), column] = best
             row_before[column] = best

@@ -39,7 +39,7 @@ class Effort:
 
 @dataclass(frozen=True)
 class Schedule:
-    """`efforts` runs from the finest level up; the last serves every coarser level.
+    """`efforts` runs from the finest level up; the last serves every coarser level, and any that starts at random.
 
     `levels` caps the pyramid's depth. After a level's first round, pixels are left alone where the last vote changed no
     channel nearby by `stop_threshold` or more.
@@ -55,8 +55,9 @@ class Schedule:
         if self.levels is not None:
             check_whole("levels", self.levels, 1)
 
-    def effort(self, level: int) -> Effort:
-        return self.efforts[min(level, len(self.efforts) - 1)]
+    def by_level(self, levels: int, random_start: bool) -> list[Effort]:
+        efforts = [self.efforts[min(level, len(self.efforts) - 1)] for level in range(levels)]
+        return [*efforts[:-1], self.efforts[-1]] if random_start else efforts
 
     @classmethod
     def tuned(cls, patch_size: int = 5) -> "Schedule":

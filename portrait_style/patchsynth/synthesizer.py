@@ -12,7 +12,7 @@ from portrait_style.errors import InputError
 from portrait_style.patchsynth import checks
 from portrait_style.patchsynth.kernels import MAX_STYLE_CHANNELS
 from portrait_style.patchsynth.planes import Plane, pyramid
-from portrait_style.patchsynth.schedule import Schedule
+from portrait_style.patchsynth.schedule import Effort, Schedule
 from portrait_style.patchsynth.search import NO_GUIDANCE, Search, Term, usable_centres
 from portrait_style.patchsynth.voting import Vote, Voter
 from portrait_style.threads import Workers
@@ -90,6 +90,7 @@ def synthesize_with_field(
     vote: "average", or "contrast" to keep the style's fine grain.
     fine_guidance: multipliers of all guide weights, from the finest level up; coarser levels get 1.
     guidance: (H, W) multipliers of all guide weights, one for each target pixel.
+    schedule: how long to search; `Schedule.tuned(patch_size)` by default.
     source_mask: (H, W) of the style's size; patches come only from where it is not zero.
     progress: called in the calling thread with the share of the work done, ending at 1.
     """
@@ -114,19 +115,21 @@ def synthesize_with_field(
     masks = _mask_pyramid(source_mask, colours.shape, levels)
 
     # Only ratios matter. With the largest weight at 1, no cost can overflow float32.
+    style_weight, uniformity = float(style_weight), float(uniformity)
     largest = max(style_weight, uniformity, *(guide.weight for guide in guides)) or 1
     channels = [guide.source.shape[2] for guide in guides]
     guide_weights = np.repeat([guide.weight / largest for guide in guides], channels) / np.repeat(channels, channels)
     style_weights = np.full(colours.shape[2], style_weight / largest / colours.shape[2])
 
     random = np.random.default_rng(seed)
-    work = [(schedule.effort(level).votes + 1) / 4**level for level in range(levels)]
+    efforts = schedule.by_level(levels, random_start=initial is None)
+    work = [(effort.votes + 1) / 4**level for level, effort in enumerate(efforts)]
     with Workers(threads) as workers:
         groups = [[guide.source for guide in guides], [guide.target for guide in guides], [colours]]
         stacks = workers.map(lambda group: _plane_pyramid(group, levels, patch_size), groups)
         for level in reversed(range(levels)):
             sources, targets, styles = (stack.pop() for stack in stacks)
-            effort = schedule.effort(level)
+            effort = efforts[level]
             pull = peak * effort.guide_boost * (float(fine_guidance[level]) if level < len(fine_guidance) else 1)
             damping = max(pull, 1)
             usable = usable_centres(masks.pop(), patch_size, level == 0) if masks else np.ones(styles.shape, np.uint8)
@@ -144,7 +147,7 @@ def synthesize_with_field(
             else:
                 search.start_from(field, zoom, style_zoom)
             field, zoom, style_zoom = search.field, (2.0, 2.0), (2.0, 2.0)
-            for share_left in _refine(search, voter, strengths.pop(), schedule, level, random):
+            for share_left in _refine(search, voter, strengths.pop(), effort, schedule.stop_threshold, random):
                 if progress:
                     progress(1 - (sum(work[:level]) + share_left * work[level]) / sum(work))
             del search, sources, targets  # The guides are most of the memory.
@@ -154,20 +157,20 @@ def synthesize_with_field(
 
 
 def _refine(
-    search: Search, voter: Voter, guidance: np.ndarray, schedule: Schedule, level: int, random: np.random.Generator
+    search: Search, voter: Voter, guidance: np.ndarray, effort: Effort, threshold: int, random: np.random.Generator
 ) -> Iterator[float]:
-    """Alternate search and vote at one level, and yield after each vote the share of them still to come."""
-    effort, unsettled = schedule.effort(level), guidance
+    """Alternate search and vote at one level; after each vote, yield the share of them still to come."""
+    unsettled = guidance
     voter.paint(search.field)
     yield effort.votes / (effort.votes + 1)
     for votes_left in reversed(range(effort.votes)):
         for _ in range(effort.sweeps):
             search.sweep(unsettled, random)
-        before = voter.canvas.pixels.copy() if schedule.stop_threshold and votes_left else None
+        before = voter.canvas.pixels.copy() if threshold and votes_left else None
         voter.paint(search.field)
         if before is not None:
             change = np.atleast_3d(cv2.absdiff(before, voter.canvas.pixels)).max(axis=2)
-            moving = cv2.dilate(change, np.ones((search.patch_size,) * 2, np.uint8)) >= schedule.stop_threshold
+            moving = cv2.dilate(change, np.ones((search.patch_size,) * 2, np.uint8)) >= threshold
             unsettled = np.where(moving, guidance if guidance.size else 1, -1).astype(np.float32)
         yield votes_left / (effort.votes + 1)
 

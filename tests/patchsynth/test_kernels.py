@@ -1,0 +1,112 @@
+"""The vector kernels against plain NumPy and exact search."""
+
+import numpy as np
+import pytest
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import gaussian_filter
+
+from portrait_style.patchsynth import Effort, Guide, InitialField, Schedule, synthesize_with_field, vote
+from portrait_style.patchsynth.index import build_index
+from portrait_style.patchsynth.planes import Plane
+
+
+def noise(seed, *shape):
+    return np.random.default_rng(seed).integers(0, 256, shape, np.uint8)
+
+
+def identity(height, width):
+    return np.dstack(np.meshgrid(np.arange(width), np.arange(height)))
+
+
+def patches(picture, size):
+    """(H, W, C, size, size), with the edge repeated."""
+    half = size // 2
+    padded = np.pad(picture.astype(float), ((half, half), (half, half), (0, 0)), "edge")
+    return sliding_window_view(padded, (size, size), axis=(0, 1))
+
+
+def plain_vote(style, field, size):
+    height, width, half = *field.shape[:2], size // 2
+    total = np.zeros((height + 2 * half, width + 2 * half, style.shape[2]))
+    count = np.zeros_like(total)
+    chosen = patches(style, size)[field[..., 1], field[..., 0]]
+    for dy, dx in np.ndindex(size, size):
+        total[dy : dy + height, dx : dx + width] += chosen[..., dy, dx]
+        count[dy : dy + height, dx : dx + width] += 1
+    return (total / count)[half:-half, half:-half]
+
+
+def all_distances(target, source, size):
+    """(target pixel, source pixel), per channel."""
+    ours, theirs = (patches(picture, size).reshape(-1, picture.shape[2] * size**2) for picture in (target, source))
+    return np.square(ours[:, None] - theirs).sum(axis=2) / target.shape[2]
+
+
+@pytest.mark.parametrize("size", [3, 5, 7, 19])
+@pytest.mark.parametrize("channels", [1, 2, 3, 4, 8])
+def test_vote_is_the_mean_of_the_overlapping_patches(size, channels):
+    style = noise(0, 23, 17, channels)
+    field = np.random.default_rng(1).integers((17, 23), size=(50, 45, 2))
+    assert np.abs(vote(style, field, size) - plain_vote(style, field, size)).max() <= 0.501
+
+
+def test_vote_of_the_largest_patch_does_not_overflow():
+    assert (vote(np.full((2, 2), 255, np.uint8), np.zeros((260, 3, 2)), 255) == 255).all()
+
+
+@pytest.mark.parametrize(("size", "channels"), [(3, (1, 1)), (5, (3, 4)), (5, (13, 19)), (7, (2, 3))])
+@pytest.mark.parametrize("weights", [(1, 2, 0.5), (0, 1, 1), (1e30, 3e30, 1e30)])
+def test_a_long_search_finds_the_exact_nearest_patches(size, channels, weights):
+    style = noise(0, 6, 7, 3)
+    pairs = [(noise(n, 6, 7, count), noise(9 + n, 9, 8, count)) for n, count in enumerate(channels, 1)]
+    guides = [Guide(*pair, weight) for pair, weight in zip(pairs, weights[1:], strict=True)]
+    start = np.random.default_rng(5).integers((7, 6), size=(9, 8, 2))
+    guidance = np.random.default_rng(6).uniform(0, 3, (9, 8))
+    options = {"initial": InitialField(start), "guidance": guidance, "fine_guidance": [0.5]}
+    schedule = Schedule((Effort(1, 8, probes=400),))
+    field = synthesize_with_field(style, guides, weights[0], size, 0, schedule=schedule, **options).field
+
+    cost = sum(guide.weight * all_distances(guide.target, guide.source, size) for guide in guides)
+    cost = 0.5 * guidance.reshape(-1, 1) * cost + weights[0] * all_distances(vote(style, start, size), style, size)
+    found = cost[np.arange(72), (field[..., 1] * 7 + field[..., 0]).ravel()]
+    np.testing.assert_allclose(found, cost.min(axis=1), rtol=1e-5)
+
+
+def test_the_index_files_each_usable_patch_where_its_own_tests_lead():
+    guides = Plane.stack([noise(0, 60, 50, 3)], 5)
+    usable = (noise(1, 60, 50) > 100).view(np.uint8)
+    tests, starts, matches = build_index(guides, np.ones(3), usable, np.random.default_rng(0))
+    assert np.diff(starts).max() < len(matches) / 10
+    for place, match in enumerate(matches):
+        y, x, node = match >> 16, match & 0xFFFF, 1
+        while node < len(tests):
+            dy, dx, channel, threshold = tests[node]
+            node = 2 * node + int(guides.padded[y + dy, x + dx, channel] > threshold)
+        assert usable[y, x]
+        assert starts[node - len(tests)] <= place < starts[node - len(tests) + 1]
+
+
+def test_contrast_vote_follows_its_full_size_definition():
+    def blur(picture, sigma):
+        return gaussian_filter(picture.astype(float), (sigma, sigma, 0), mode="mirror")
+
+    def split(picture):
+        return picture - blur(picture, 1), blur(picture, 1) - blur(picture, 2)
+
+    def energy(band):
+        return np.square(band).mean(axis=2, keepdims=True)
+
+    style = (128 + (blur(noise(0, 65, 71, 3), 0.7) - 128) * np.linspace(0.2, 1, 71)[:, None]).astype(np.uint8)
+    field = (identity(65, 71) + np.random.default_rng(1).integers(-1, 2, (65, 71, 2))).clip(0, (70, 64))
+    average = vote(style, field)
+    expected = blur(average, 2)
+    for ours, theirs in zip(split(average), split(style), strict=True):
+        gain = np.sqrt(blur(plain_vote(energy(theirs), field, 5), 3) / blur(energy(ours), 3))
+        expected += ours * gain.clip(1, 2.5)
+    assert np.abs(vote(style, field, vote="contrast") - expected).mean() < 0.25 * np.abs(average - expected).mean()
+
+
+def test_an_identity_field_gives_back_the_style():
+    style = noise(0, 41, 37, 3)
+    assert np.array_equal(vote(style, identity(41, 37)), style)
+    assert np.abs(vote(style, identity(41, 37), vote="contrast") - style.astype(int)).mean() < 1
