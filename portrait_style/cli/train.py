@@ -1,7 +1,6 @@
 """`portrait-style train`: a command for each model, with a flag for each field of its options."""
 
 import dataclasses
-import importlib
 import inspect
 import sys
 import typing
@@ -16,12 +15,13 @@ from portrait_style.training import options as settings
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Train a model. Run a command again to resume it.")
 
-# Each model's task is the class of this name in the module portrait_style.training.<model>.
 MODELS = {
-    "detector": ("DetectorTask", settings.DetectorOptions),
-    "landmarks": ("LandmarkTask", settings.LandmarkOptions),
-    "parser": ("ParserTask", settings.ParserOptions),
-    "appearance": ("AppearanceTask", settings.AppearanceOptions),
+    "detector": settings.DetectorOptions,
+    "landmarks": settings.LandmarkOptions,
+    "parser": settings.ParserOptions,
+    "appearance": settings.AppearanceOptions,
+    "gan": settings.GanOptions,
+    "upscaler": settings.UpscalerOptions,
 }
 
 
@@ -38,16 +38,14 @@ def _filled(kind: Any, given: dict[str, Any]) -> Any:
     return kind(**{name: tuple(value) if isinstance(value, list) else value for name, value in values.items()})
 
 
-def _add_command(model: str, task_name: str, options_kind: Any) -> None:
+def _add_command(model: str, options_kind: Any) -> None:
     def command(
         output: Annotated[Path, typer.Option("--output", "-o", help="The run's folder.")], **given: Any
     ) -> None:
         options, budget = _filled(options_kind, given), _filled(settings.Budget, given)
         with needs_extra("training", "train"):
             from portrait_style.training.loop import train
-
-            task = getattr(importlib.import_module(f"portrait_style.training.{model}"), task_name)
-        print(train(task, options, budget, output, lambda line: print(line, file=sys.stderr)))
+        print(train(options, budget, output, lambda line: print(line, file=sys.stderr)))
 
     fields = sorted(
         (*dataclasses.fields(options_kind), *dataclasses.fields(settings.Budget)),
@@ -59,8 +57,8 @@ def _add_command(model: str, task_name: str, options_kind: Any) -> None:
     app.command(model, help=options_kind.__doc__)(command)
 
 
-for _model, (_task_name, _options_kind) in MODELS.items():
-    _add_command(_model, _task_name, _options_kind)
+for _model, _options_kind in MODELS.items():
+    _add_command(_model, _options_kind)
 
 
 @app.command()
@@ -81,13 +79,11 @@ def label(
     from rich.progress import track
 
     from portrait_style.datasets.faces import write_faces
+    from portrait_style.datasets.listing import training_pictures
     from portrait_style.datasets.teachers import Teachers, label_aligned
-    from portrait_style.images import list_pictures
 
     check_output(output, overwrite=overwrite)
-    files = list_pictures(folder)
-    photos = {file.with_suffix("") for file in files if file.suffix != ".png"}
-    files = [file for file in files if file.suffix != ".png" or file.with_suffix("") not in photos]  # Not their labels.
+    files = training_pictures(folder)
     if aligned is not None:
         write_faces(output, label_aligned(files, np.reshape(aligned, (3, 2))))
     elif yunet is not None:

@@ -10,7 +10,7 @@ from torch import Tensor
 from portrait_style.datasets.bank import PictureBank, view_points
 from portrait_style.datasets.chance import Chance, on_some, smooth_noise
 from portrait_style.datasets.filters import blur, grey, resample, standardize
-from portrait_style.images import list_pictures
+from portrait_style.datasets.listing import training_pictures
 from portrait_style.patchsynth.whitening import WhiteningPair, covariance_roots
 
 
@@ -18,7 +18,7 @@ class Looks:
     """Random looks for RGB in 0–1. Given artworks and the full-size VGG pair, style transfer is one of them."""
 
     def __init__(self, artworks: Sequence[Path], vgg: Path | None, device: torch.device) -> None:
-        files = [file for folder in artworks for file in list_pictures(folder)]
+        files = training_pictures(*artworks)
         self._artworks = PictureBank(files, 256, device) if files else None
         self._vgg = WhiteningPair.published(vgg).to(device).requires_grad_(False) if vgg and files else None
 

@@ -3,14 +3,13 @@
 After Li et al. 2017, "Universal Style Transfer via Feature Transforms". Stylizing runs an exported student of it.
 """
 
-import pickle
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
-from portrait_style.errors import InputError, SettingError
-from portrait_style.training.backbones import load_tensors, read_tensors
+from portrait_style.errors import SettingError
+from portrait_style.training.backbones import load_tensors, read_tensors, read_torch_file
 
 FULL_WIDTHS = (64, 128, 256, 512, 512)
 STUDENT_WIDTHS = (8, 32, 64)
@@ -66,12 +65,7 @@ class WhiteningPair(nn.Module):
             return pair.eval()
         for half, prefix in ((pair.encoder, "vgg_normalised"), (pair.decoder, "feature_invertor")):
             path = folder / f"{prefix}_conv{layer}_1.pth"
-            try:
-                load_tensors(half, torch.load(path, "cpu", weights_only=True), path)
-            except OSError as error:
-                raise InputError(f"{path}: {error.strerror}") from None
-            except (pickle.UnpicklingError, RuntimeError, EOFError):
-                raise InputError(f"{path}: damaged, or holds more than tensors") from None
+            load_tensors(half, read_torch_file(path), path)
         return pair.eval()
 
     def whiten(self, features: Tensor) -> Tensor:

@@ -9,8 +9,8 @@ from torch.nn import functional as F
 
 from portrait_style.datasets.bank import PictureBank
 from portrait_style.datasets.filters import grey, standardize
+from portrait_style.datasets.listing import training_pictures
 from portrait_style.datasets.looks import Looks
-from portrait_style.images import list_pictures
 from portrait_style.patchsynth.whitening import WhiteningPair
 from portrait_style.training.export import Example
 from portrait_style.training.options import AppearanceOptions
@@ -31,7 +31,7 @@ class AppearanceTask(SupervisedTask):
         nn.init.dirac_(student.get_parameter("encoder.0.weight"))
         super().__init__(options, device, student)
         self.teacher = self.place(WhiteningPair.published(options.vgg)).requires_grad_(False)
-        self.bank = PictureBank([file for folder in options.pictures for file in list_pictures(folder)], 320, device)
+        self.bank = PictureBank(training_pictures(*options.pictures), 320, device)
         self.looks = Looks((), None, device)
 
     def losses(self) -> Statistics:

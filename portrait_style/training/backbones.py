@@ -45,6 +45,16 @@ def read_tensors(path: Path) -> dict[str, Tensor]:
         raise InputError(f"{path}: not a readable safetensors file ({error})") from None
 
 
+def read_torch_file(path: Path) -> dict[str, Any]:
+    """Someone else's checkpoint, read so that it cannot run code."""
+    try:
+        return dict(torch.load(path, "cpu", weights_only=True))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except Exception as error:  # Unpickling a damaged file can raise nearly anything.
+        raise InputError(f"{path}: damaged, or holds more than named tensors") from error
+
+
 def load_tensors(network: nn.Module, tensors: dict[str, Tensor], source: Path | str) -> None:
     """Fill all of `network`, or raise. Batch counters may be absent, and spare tensors are ignored."""
     wanted = {name: value for name, value in network.state_dict().items() if "num_batches_tracked" not in name}

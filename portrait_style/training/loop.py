@@ -3,8 +3,10 @@
 import contextlib
 import math
 import os
+import pkgutil
 import time
 from collections.abc import Callable, Iterator
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ import torch
 import torch.distributed as dist
 
 from portrait_style.errors import PortraitStyleError, SettingError
-from portrait_style.training.options import Budget, TaskOptions
+from portrait_style.training.options import Budget
 from portrait_style.training.replay import EAGER_STEPS, ReplayedStep
 from portrait_style.training.run import Position, Run
 from portrait_style.training.task import Statistics, Task
@@ -20,12 +22,15 @@ from portrait_style.training.task import Statistics, Task
 LOG_SECONDS = 10.0
 
 
-def train(kind: Any, options: TaskOptions, budget: Budget, folder: Path, say: Callable[[str], None]) -> Path:
-    """Train a Task class in `folder`, going on from the checkpoint there, and return the exported file."""
+def train(options: Any, budget: Budget, folder: Path, say: Callable[[str], None]) -> Path:
+    """Train in `folder`, going on from the checkpoint there, and return the exported file."""
+    kind = pkgutil.resolve_name(f"{__package__}.{options.task}")
     run = Run(folder)
     with _devices(budget.device) as (device, rank):
         if rank == 0:
             run.begin(kind.model, options)
+        with _first_process_first(rank):
+            options = kind.prepare(options, folder)
         torch.manual_seed(options.seed)
         task = kind(options, device)
         position = run.restore(task)
@@ -55,11 +60,20 @@ def _devices(name: str) -> Iterator[tuple[torch.device, int]]:
     if not dist.is_torchelastic_launched():
         yield device, 0
         return
-    dist.init_process_group("nccl" if name == "cuda" else "gloo")
+    dist.init_process_group("nccl" if name == "cuda" else "gloo", timeout=timedelta(hours=6))  # Aligning is slow.
     try:
         yield device, dist.get_rank()
     finally:
         dist.destroy_process_group()
+
+
+@contextlib.contextmanager
+def _first_process_first(rank: int) -> Iterator[None]:
+    if dist.is_initialized() and rank > 0:
+        dist.barrier()
+    yield
+    if dist.is_initialized() and rank == 0:
+        dist.barrier()
 
 
 def _iterate(task: Task, run: Run, position: Position, budget: Budget, rank: int, say: Callable[[str], None]) -> None:

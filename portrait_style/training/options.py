@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from portrait_style.errors import SettingError
+from portrait_style.gan.architecture import ABLATIONS, Architecture, choose_architecture
 
 Paths = tuple[Path, ...]
 Batch = Annotated[int, "Pictures per step and process."]
@@ -31,7 +32,10 @@ class Budget:
 
 @dataclass(frozen=True, kw_only=True)
 class TaskOptions:
-    """Everything that decides what a run learns. Saved with the run, and compared when it resumes."""
+    """Everything that decides what a run learns. Saved with the run, and compared when it resumes.
+
+    A model's options name its `task`: the class that trains it, within this package.
+    """
 
     batch: Batch = 64
     rate: Rate = 2e-3
@@ -59,6 +63,7 @@ class ParsingOptions(TaskOptions):
 class DetectorOptions(ParsingOptions):
     """The face detector."""
 
+    task = "detector.DetectorTask"
     faces: Annotated[Paths, "A CSV list of faces, as `train label` writes. Repeatable."]
 
 
@@ -66,6 +71,7 @@ class DetectorOptions(ParsingOptions):
 class LandmarkOptions(ParsingOptions):
     """The 68 landmarks."""
 
+    task = "landmarks.LandmarkTask"
     faces: Annotated[Paths, "A CSV list of faces with landmarks. Repeatable."]
     model_labelled: Annotated[Paths, "A list from `train label`, which is drawn from less often. Repeatable."] = ()
 
@@ -74,6 +80,7 @@ class LandmarkOptions(ParsingOptions):
 class ParserOptions(ParsingOptions):
     """The portrait parser. Each folder holds pictures with their labels, NAME.png."""
 
+    task = "parser.ParserTask"
     regions: Annotated[Paths, "A folder labelled with Region values. Repeatable."] = ()
     celebamask: Annotated[Paths, "A folder with CelebAMask-HQ's 19 labels. Repeatable."] = ()
     person: Annotated[Paths, "A folder labelled 1 for a person and 0 elsewhere. Repeatable."] = ()
@@ -88,6 +95,54 @@ class ParserOptions(ParsingOptions):
 class AppearanceOptions(TaskOptions):
     """The small encoder and decoder of the appearance guide."""
 
+    task = "appearance.AppearanceTask"
     pictures: Annotated[Paths, "A folder of photos or artworks. Repeatable."]
     vgg: Annotated[Path, "The folder of the full-size relu3_1 pair, its teacher."]
     batch: Batch = 16
+
+
+@dataclass(frozen=True, kw_only=True)
+class UpscalerOptions(TaskOptions):
+    """The network that enlarges avatars to 512²."""
+
+    task = "upscaler.UpscalerTask"
+    anime: Annotated[Paths, "A folder of anime faces, 256² or larger. Repeatable."]
+    batch: Batch = 24
+
+
+@dataclass(frozen=True, kw_only=True)
+class GanOptions(TaskOptions):
+    """The AniGAN generator, from two unpaired folders."""
+
+    photos: Annotated[Paths, "A folder of photos of people. Repeatable."] = ()
+    anime: Annotated[Paths, "A folder of anime faces. Repeatable."] = ()
+    aligned: Annotated[Path | None, "Where the aligned faces are kept, if not in the run. Alone, it reuses them."] = (
+        None
+    )
+    preset: Annotated[str, "default, or paper for the published size and recipe."] = "default"
+    ablation: Annotated[str | None, f"One of {', '.join(ABLATIONS)}."] = None
+    width: Annotated[float, "Multiplies the networks' widths."] = 1.0
+    layout_weight: Annotated[float, "How firmly the default recipe holds the photo's hairstyle and background."] = 8.0
+    kid_samples: Annotated[int, "Pictures for the KID at each checkpoint; 0 leaves it out."] = 200
+    batch: Annotated[int, "Pictures per step and process; 0 takes the preset's."] = 0
+    rate: Annotated[float, "The peak learning rate; 0 takes the preset's."] = 0.0
+
+    def __post_init__(self) -> None:
+        batch, rate = (32, 1e-3) if self.architecture.compact else (4, 1e-4)
+        object.__setattr__(self, "batch", self.batch or batch)
+        object.__setattr__(self, "rate", self.rate or rate)
+        super().__post_init__()
+        if bool(self.photos) != bool(self.anime) or not (self.photos or self.aligned):
+            raise SettingError("give both photos and anime, or a folder that is aligned already")
+        if self.ablation == "one-branch" and self.architecture.compact:
+            raise SettingError("only the paper preset's discriminator has two branches")
+        if not (0 <= self.layout_weight < math.inf and (self.kid_samples == 0 or self.kid_samples > 1)):
+            raise SettingError("layout_weight cannot be negative, and kid_samples must be 0 or above 1")
+
+    @property
+    def architecture(self) -> Architecture:
+        return choose_architecture(self.preset, self.ablation, self.width)
+
+    @property
+    def task(self) -> str:
+        return "gan_compact.CompactGanTask" if self.architecture.compact else "gan_paper.PaperGanTask"

@@ -38,15 +38,16 @@ class Task(nn.Module):
         self.register_buffer("progress", torch.zeros((), device=device), persistent=False)
         self._peak_rates: dict[str, float] = {}
 
+    @classmethod
+    def prepare(cls, options: Any, folder: Path) -> Any:
+        """Work that one process does before the others start. Returns the options to train with."""
+        return options
+
     def step(self) -> Statistics:
         raise NotImplementedError
 
     def examples(self) -> Sequence[Example]:
         raise NotImplementedError
-
-    def facts(self) -> dict[str, Any]:
-        """What the exported file says of the network."""
-        return {}
 
     def report(self, sheet: Path) -> dict[str, float]:
         """Scores for the statistics file, at each checkpoint. May draw a sample sheet."""
@@ -56,16 +57,16 @@ class Task(nn.Module):
         """Hand the networks that gain from it to torch.compile."""
 
     def export(self, path: Path, **facts: Any) -> None:
-        export_network(self.average, self.examples(), path, self.model, **self.facts(), **facts)
+        export_network(self.average, self.examples(), path, self.model, **facts)
 
-    def rate_factor(self, progress: float) -> float:
+    def rate_factor(self, progress: float, optimizer: str) -> float:
         """A short ramp up, then half a cosine down."""
         return min(1.0, 0.05 + progress / 0.03) * (0.01 + 0.99 * (1 + math.cos(math.pi * progress)) / 2)
 
     def advance(self, progress: float) -> None:
         self.progress.fill_(progress)
         for name, optimizer in self.optimizers.items():
-            rate = self._peak_rates[name] * self.rate_factor(progress)
+            rate = self._peak_rates[name] * self.rate_factor(progress, name)
             group = optimizer.param_groups[0]
             group["lr"] = group["lr"].fill_(rate) if isinstance(group["lr"], Tensor) else rate
 

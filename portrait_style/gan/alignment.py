@@ -1,0 +1,91 @@
+"""The avatar's frame, where its parts lie, and the warp from a person's proportions to anime's."""
+
+import functools
+import math
+
+import cv2
+import numpy as np
+
+from portrait_style.gan.architecture import SIZE
+from portrait_style.parsing.geometry import Frame, crop
+from portrait_style.parsing.portrait import Portrait
+
+# In an avatar the eyes are level, half-way down, and this share of its side apart.
+EYE_DISTANCE = 0.26
+# Rows and columns of an aligned anime face that show its hair, its cheeks and each eye.
+HAIR_ZONE = (slice(8, 28), slice(36, 92))
+CHEEK_ZONE = (slice(76, 85), slice(50, 78))
+EYE_ZONES = ((slice(56, 73), slice(39, 56)), (slice(56, 73), slice(72, 89)))
+
+# Heights in an anime face (top, eyes, cheeks, mouth, chin, bottom), and those of the same parts in a photo.
+ANIME_HEIGHTS = (0.0, 0.5, 0.56, 0.70, 0.81, 1.0)
+PHOTO_HEIGHTS = (0.0, 0.5, 0.565, 0.78, 0.965, 1.17)
+JAW_NARROWING = 0.2
+# A crop this much wider than the avatar holds all that the warp pulls in.
+WARP_MARGIN = 1.375
+
+
+def avatar_frame(anchors: np.ndarray) -> Frame:
+    left, right, mouth = np.asarray(anchors, np.float64)
+    eyes, across = (left + right) / 2, right - left
+    # A turned head's eyes are closer together, which must not enlarge it.
+    distance = max(math.hypot(*across), 0.82 * math.hypot(*(mouth - eyes)), 1.0)
+    return Frame(*eyes, distance / EYE_DISTANCE, math.atan2(across[1], across[0]))
+
+
+def aligned_crop(rgb: np.ndarray, frame: Frame, size: int = SIZE) -> np.ndarray:
+    return crop(rgb, frame, size, cv2.BORDER_REPLICATE)
+
+
+def _narrowing(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return 1 + JAW_NARROWING * np.interp(y, (0.52, 0.76), (0, 1)) * np.interp(np.abs(x - 0.5), (0.2, 0.5), (1, 0))
+
+
+def photo_position(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where the aligned photo shows what an avatar has at (x, y). All are shares of the avatar's side."""
+    return 0.5 + (x - 0.5) * _narrowing(x, y), y + np.interp(
+        y, ANIME_HEIGHTS, np.subtract(PHOTO_HEIGHTS, ANIME_HEIGHTS)
+    )
+
+
+def avatar_position(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The inverse of `photo_position`, within the face."""
+    y = np.interp(y, PHOTO_HEIGHTS, ANIME_HEIGHTS)
+    return 0.5 + (x - 0.5) / _narrowing(x, y), y
+
+
+@functools.lru_cache(8)
+def _warp_maps(source_size: int, margin: float, size: int) -> tuple[np.ndarray, np.ndarray]:
+    centres = (np.arange(size) + 0.5) / size
+    x, y = (
+        ((along - 0.5) / margin + 0.5) * source_size - 0.5 for along in photo_position(*np.meshgrid(centres, centres))
+    )
+    return x.astype(np.float32), y.astype(np.float32)
+
+
+def anime_proportions(aligned: np.ndarray, margin: float = 1.0, size: int = SIZE) -> np.ndarray:
+    """Shorten and narrow the lower face, so that the generator finds each part where it has to draw it.
+
+    `aligned` shows the avatar's frame scaled by `margin`.
+    """
+    maps = _warp_maps(len(aligned), margin, size)
+    return cv2.remap(aligned, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def reshaped_crop(pixels: np.ndarray, frame: Frame, size: int = SIZE) -> np.ndarray:
+    """The content of an avatar's frame, in anime proportions."""
+    wide = aligned_crop(pixels, frame.scaled(WARP_MARGIN), round(size * WARP_MARGIN))
+    return anime_proportions(wide, WARP_MARGIN, size)
+
+
+def reference_crop(portrait: Portrait) -> np.ndarray:
+    """The largest face of an illustration. A picture in which none is found is taken for a tight crop."""
+    height, width = portrait.rgb.shape[:2]
+    if not portrait.faces:
+        return aligned_crop(portrait.rgb, Frame((width - 1) / 2, (height - 1) / 2, min(width, height)))
+    frame = avatar_frame(portrait.faces[0].anchors)
+    # Where the picture ends below the frame's top, stretch the hair up to it: a smeared edge would be learned.
+    missing = np.clip(0.5 - frame.y / frame.side + abs(math.sin(frame.angle)) / 4, 0, 0.25) * SIZE
+    columns, rows = np.meshgrid(*[np.arange(SIZE, dtype=np.float32)] * 2)
+    rows += missing * (1 - rows / (0.42 * SIZE)).clip(0)
+    return cv2.remap(aligned_crop(portrait.rgb, frame), columns, rows, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)

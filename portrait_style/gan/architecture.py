@@ -1,0 +1,73 @@
+"""The sizes of a generator, and the published ablations."""
+
+import dataclasses
+from dataclasses import dataclass
+
+from portrait_style.errors import SettingError
+
+SIZE = 128
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """The defaults are the published generator."""
+
+    encoder: tuple[int, ...] = (64, 128, 256, 512)  # Widths at 128², 64², 32² and 16².
+    decoder: tuple[int, ...] = (256, 128, 64)  # Widths at 32², 64² and 128².
+    style: tuple[int, ...] = (64, 128, 256, 512, 512)
+    code: int = 64
+    hidden: int = 256
+    spare_outputs: int = 128  # The released MLP has outputs that nothing reads.
+    outer_kernel: int = 7
+    decoder_kernel: int = 5
+    padding: str = "reflect"
+    # Short paths from the photo into the decoder, a style code that knows where its colours were, and 1 + γ.
+    compact: bool = False
+    asc: bool = True
+    fst: bool = True
+    norm: str = "polin"
+    adaptive_norm: str = "polin"
+
+
+PRESETS = {
+    "paper": Architecture(),
+    "default": Architecture(
+        encoder=(16, 48, 96, 160),
+        decoder=(96, 64, 32),
+        style=(16, 32, 64, 96, 96),
+        spare_outputs=0,
+        outer_kernel=3,
+        decoder_kernel=3,
+        padding="zeros",
+        compact=True,
+    ),
+}
+
+ABLATIONS: dict[str, dict] = {
+    "no-asc": {"asc": False},
+    "no-fst": {"fst": False},
+    "one-branch": {},  # Changes the discriminator alone.
+    "in": {"norm": "in"},
+    "lin": {"norm": "lin"},
+    "adain": {"adaptive_norm": "in"},
+    "adalin": {"adaptive_norm": "lin"},
+}
+
+
+def scaled_width(width: int, factor: float) -> int:
+    return max(4, round(width * factor))
+
+
+def choose_architecture(preset: str, ablation: str | None = None, width: float = 1.0) -> Architecture:
+    if preset not in PRESETS:
+        raise SettingError(f"unknown preset {preset!r}: choose from {', '.join(PRESETS)}")
+    if ablation is not None and ablation not in ABLATIONS:
+        raise SettingError(f"unknown ablation {ablation!r}: choose from {', '.join(ABLATIONS)}")
+    if not 0 < width <= 8:
+        raise SettingError(f"width must be above 0 and at most 8, not {width}")
+    base = PRESETS[preset]
+    widths: dict = {
+        part: tuple(scaled_width(count, width) for count in getattr(base, part))
+        for part in ("encoder", "decoder", "style")
+    }
+    return dataclasses.replace(base, **widths, **ABLATIONS.get(ablation or "", {}))

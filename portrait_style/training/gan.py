@@ -1,0 +1,86 @@
+"""What the two GAN recipes share: aligned data on the device, sample sheets, KID and the export."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from portrait_style.datasets.avatars import align_folders, aligned_files
+from portrait_style.datasets.bank import load_all, to_device
+from portrait_style.datasets.chance import Chance
+from portrait_style.evaluation.distribution import InceptionFeatures, kid
+from portrait_style.gan.export import export_generator
+from portrait_style.gan.generator import Generator
+from portrait_style.images import read_picture
+from portrait_style.runtime import to_pictures
+from portrait_style.training.options import GanOptions
+from portrait_style.training.sheets import write_sheet
+from portrait_style.training.task import Task
+
+SHEET_PHOTOS, SHEET_REFERENCES = 12, 6
+
+
+def read_stack(files: list[Path], device: torch.device) -> Tensor:
+    return to_device(load_all(lambda file: read_picture(file).rgb, files), device)
+
+
+class GanTask(Task):
+    model = "gan"
+    options: GanOptions
+    average: Generator
+
+    @classmethod
+    def prepare(cls, options: GanOptions, folder: Path) -> GanOptions:
+        aligned = options.aligned or folder / "aligned"
+        if options.photos:
+            align_folders(options.photos, options.anime, aligned, options.architecture.compact)
+        return dataclasses.replace(options, aligned=aligned)
+
+    def __init__(self, options: GanOptions, device: torch.device) -> None:
+        super().__init__(options, device)
+        assert options.aligned is not None
+        self.generator = self.adopt(Generator(options.architecture))
+        self.photo_files, anime_files = aligned_files(options.aligned, options.architecture.compact)
+        self.photos, self.anime = read_stack(self.photo_files, device), read_stack(anime_files, device)
+        self._kid_yardstick: tuple[InceptionFeatures, np.ndarray, float] | None = None
+
+    def draw(self, count: int, *stacks: Tensor) -> list[Tensor]:
+        """The same random rows of each uint8 stack, half of them mirrored, in 0–1."""
+        index = Chance(count, self.device).index(len(stacks[0]))
+        mirrored = Chance(count, self.device, (1, 1, 1)).happens(0.5)
+        rows = (stack[index] / 255 for stack in stacks)
+        return [torch.where(mirrored, row.flip(3), row).contiguous(memory_format=torch.channels_last) for row in rows]
+
+    def compile_networks(self) -> None:
+        self.generator.compile()
+
+    def export(self, path: Path, **facts: Any) -> None:
+        export_generator(self.average, path, **facts)
+
+    def report(self, sheet: Path) -> dict[str, float]:
+        photos, references = _spread(self.photos, SHEET_PHOTOS), _spread(self.anime, SHEET_REFERENCES)
+        rows = [torch.cat([torch.ones_like(photos[:1]), photos])]
+        rows += [torch.cat([one, self.average(photos, one.expand_as(photos))]) for one in references.split(1)]
+        write_sheet(sheet, torch.cat(rows), len(photos) + 1)
+        return self._kid() if self.options.kid_samples else {}
+
+    def _kid(self) -> dict[str, float]:
+        """On training pictures, beside the untouched photos' KID."""
+        photos, anime = (_spread(stack, self.options.kid_samples) for stack in (self.photos, self.anime))
+        if self._kid_yardstick is None:
+            inception = InceptionFeatures(str(self.device))
+            real = inception(to_pictures(anime.cpu().numpy()))
+            self._kid_yardstick = inception, real, kid(inception(to_pictures(photos.cpu().numpy())), real)
+        inception, real, untouched = self._kid_yardstick
+        # Other references than the real sample, where there are any, so that copying them earns nothing.
+        references = _spread(self.anime, self.options.kid_samples, offset=1)
+        avatars = torch.cat([self.average(*pair) for pair in zip(photos.split(32), references.split(32), strict=True)])
+        return {"kid": kid(inception(to_pictures(avatars.cpu().numpy())), real), "kid_of_photos": untouched}
+
+
+def _spread(stack: Tensor, count: int, offset: int = 0) -> Tensor:
+    """`count` evenly spaced pictures, in 0–1."""
+    return stack[(torch.arange(count) * len(stack) // count + offset) % len(stack)] / 255

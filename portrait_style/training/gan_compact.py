@@ -1,0 +1,127 @@
+"""The default GAN recipe, which gets to clean drawings on a small budget."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from portrait_style.datasets.bank import view_points
+from portrait_style.datasets.chance import Chance, on_some, smooth_noise
+from portrait_style.datasets.filters import blur, grey, resample
+from portrait_style.datasets.looks import grain, out_of_focus
+from portrait_style.gan import losses
+from portrait_style.gan.architecture import SIZE
+from portrait_style.gan.draft import Layout, draft_losses
+from portrait_style.gan.projected import ProjectedDiscriminator, Projection
+from portrait_style.parsing.regions import Region
+from portrait_style.training.gan import GanTask, read_stack
+from portrait_style.training.options import GanOptions
+from portrait_style.training.perceptual import PerceptualLoss
+from portrait_style.training.task import Statistics
+
+LOSS_WEIGHTS = {
+    "mouth": 2.0,
+    "hair": 2.5,
+    "skin": 2.0,
+    "iris": 2.0,
+    "eye_shape": 1.0,
+    "restoration": 2.0,
+    "perceptual": 0.5,
+    "adversarial": 0.1,
+}
+AVERAGE_WEIGHT = 0.003
+# The share of a run in which the discriminator catches up with a generator that `init` gave a head start.
+CATCH_UP = 0.03
+
+
+class CompactGanTask(GanTask):
+    """A quarter of each batch restores degraded anime, which needs no labels; the rest translates photos."""
+
+    def __init__(self, options: GanOptions, device: torch.device) -> None:
+        super().__init__(options, device)
+        self.layouts = read_stack([file.with_suffix(".png") for file in self.photo_files], device)
+        self.projection = self.place(Projection(options.backbones))
+        self.projection.calibrate(self.anime[:128] / 255)
+        self.perceptual = self.place(PerceptualLoss(options.backbones))
+        self.discriminator = self.place(ProjectedDiscriminator(self.projection.widths, options.width))
+        for name, momentum in (("generator", 0.3), ("discriminator", 0.0)):
+            settings = {"betas": (momentum, 0.99), "weight_decay": 0.0}
+            self.add_optimizer(name, torch.optim.AdamW, getattr(self, name), options.rate, **settings)
+
+    def compile_networks(self) -> None:
+        super().compile_networks()
+        self.projection.compile()
+
+    def rate_factor(self, progress: float, optimizer: str) -> float:
+        if self.options.init is not None and optimizer == "generator":
+            return super().rate_factor(max(progress - CATCH_UP, 0), optimizer) * (progress > CATCH_UP)
+        return super().rate_factor(progress, optimizer)
+
+    def step(self) -> Statistics:
+        restored = max(self.options.batch // 4, 1)
+        translated = max(self.options.batch - restored, 1)
+        photos, planes = self.draw(translated, self.photos, self.layouts)
+        (references,), (originals,), (real,) = (
+            self.draw(count, self.anime) for count in (translated, restored, translated)
+        )
+        # Some photos are their own reference, which teaches the style code to keep a sitter's colours.
+        drawn = ~Chance.per_picture(photos).happens(0.08)
+        references = torch.where(drawn, references, photos**0.8)
+        faces = torch.cat([on_some(photos, (0.15, grain), (0.15, out_of_focus)), _degrade(originals)])
+        styles = torch.cat([references, originals.flip(3)])
+        with self.mixed_precision():
+            avatars, restorations = self.generator(_channels_last(faces), _channels_last(styles)).split(
+                [translated, restored]
+            )
+            fake, real = _channels_last(_jitter(avatars)), _channels_last(_jitter(real))
+            fake_features, real_features = self.projection(fake), self.projection(real)
+            both = [
+                torch.cat([a, b.detach()]) for a, b in zip([real, *real_features], [fake, *fake_features], strict=True)
+            ]
+            scores = self.discriminator(both[0], both[1:])
+        judging = torch.stack([losses.discriminator_hinge(*part.chunk(2)) for part in scores])
+        self.descend("discriminator", judging.sum())
+
+        with self.mixed_precision():
+            scores = self.discriminator(fake, fake_features)
+            perceptual = self.perceptual(restorations, originals)
+        drawing = draft_losses(avatars, photos, _layout(planes), references, drawn) | {
+            "restoration": F.l1_loss(restorations, originals),
+            "perceptual": perceptual,
+            "adversarial": torch.stack([losses.generator_hinge(part) for part in scores]).sum(),
+        }
+        weights = LOSS_WEIGHTS | {"layout": self.options.layout_weight}
+        self.descend("generator", torch.stack([weights[name] * loss for name, loss in drawing.items()]).sum())
+        self.update_average(self.generator, AVERAGE_WEIGHT)
+        return drawing | {f"discriminator_{index}": loss for index, loss in enumerate(judging)}
+
+
+def _channels_last(pictures: Tensor) -> Tensor:
+    return pictures.contiguous(memory_format=torch.channels_last)
+
+
+def _layout(planes: Tensor) -> Layout:
+    regions, line, opening = planes.split(1, 1)
+    hair, skin = (((regions * 255).round() == region).float() for region in (Region.HAIR, Region.SKIN))
+    return Layout(hair, skin, line, opening)
+
+
+def _degrade(anime: Tensor) -> Tensor:
+    """Keeps the layout alone, so that colours and the manner of the eyes must come from the style code."""
+    chance, channels = Chance.per_picture(anime), Chance.per_picture(anime, 3)
+    mixed = (anime * channels.normal(1).softmax(1)).sum(1, keepdim=True)
+    mixed = mixed.lerp(blur(mixed, 4.0), chance.uniform(0.7, 1)).clamp(1e-3) ** chance.log_uniform(0.8, 2.2)
+    return (blur(mixed, 1.0) * channels.uniform(0.7, 1.1) + smooth_noise(anime, 1, 24) * chance.uniform(0, 0.05)).clamp(
+        0, 1
+    )
+
+
+def _jitter(pictures: Tensor) -> Tensor:
+    """Small moves and colour changes in front of the discriminator, so that it cannot learn the anime set by heart."""
+    count, device, chance = len(pictures), pictures.device, Chance.per_picture(pictures)
+    zoom, shift = (
+        Chance(count, device, (1, 1, 2)).uniform(0.86, 1.04),
+        Chance(count, device, (1, 1, 2)).uniform(-0.07, 0.07),
+    )
+    moved = resample(pictures, view_points(SIZE, device) * zoom + shift, "reflection")
+    moved = grey(moved).lerp(moved, chance.uniform(0.6, 1.4))
+    return moved * chance.uniform(0.75, 1.15) + Chance.per_picture(pictures, 3).normal(0.03) + chance.normal(0.05)
