@@ -135,7 +135,7 @@ def _synthesize(style_input: _Input, guide_inputs: list[_Input], flags: dict[str
         1 if style_input.weight is None else style_input.weight,
         seed=flags.get("-seed", 0),
         threads=flags.get("-threads"),
-        schedule=_schedule(flags, patch_size),
+        schedule=_schedule(flags, patch_size, guides[0].target.shape),
     )
     load_kernels(lambda: print("Compiling the synthesizer, which takes a few seconds.", file=sys.stderr))
     result = run(patch_size=patch_size, uniformity=flags.get("-uniformity", 3500))
@@ -144,10 +144,10 @@ def _synthesize(style_input: _Input, guide_inputs: list[_Input], flags: dict[str
     return result.picture
 
 
-def _schedule(flags: dict[str, Any], patch_size: int) -> "Schedule":
+def _schedule(flags: dict[str, Any], patch_size: int, shape: tuple[int, ...]) -> "Schedule":
     from portrait_style.patchsynth import Effort, Schedule
 
-    schedule = Schedule.tuned(patch_size)
+    schedule = Schedule.tuned(patch_size, shape)
     if "-searchvoteiters" in flags or "-patchmatchiters" in flags:
         schedule = Schedule((Effort(flags.get("-searchvoteiters", 6), flags.get("-patchmatchiters", 4)),))
     return replace(schedule, levels=flags.get("-pyramidlevels"), stop_threshold=flags.get("-stopthreshold", 0))

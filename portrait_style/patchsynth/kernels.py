@@ -21,6 +21,7 @@ from portrait_style.patchsynth.jit import intrinsic, kernel
 LANES = 16
 MAX_STYLE_CHANNELS = 8  # One pixel of a vote is one vector.
 CELL_SHIFT = 2  # Usage is counted in cells of 4×4 patch centres.
+PROBE = 128  # Fractions of a probe are counted in these units.
 LOOK_UP = 0  # In place of a radius: ask the index.
 UNROLLED_SIZES = (3, 5)
 
@@ -240,9 +241,11 @@ def vote_rows(
             for x in range(width):
                 _sum_column(sums, x + half, byte, style, field, top, rows, x, y - top + half)
             byte += LANES
+        inner_share = np.float32(1) / np.float32(rows * size)
         for x in range(width):
-            columns = min(x + half + 1, width) - max(x - half, 0)
-            share = np.float32(1) / np.float32(rows * columns)
+            share = inner_share
+            if x < half or x >= width - half:
+                share = np.float32(1) / np.float32(rows * (min(x + half + 1, width) - max(x - half, 0)))
             _average_pixel(canvas, y + half, x + half, sums, x + size - 1, size, share)
 
 
@@ -264,7 +267,7 @@ def sweep_rows(
     prices: np.ndarray,
     size: int,
     radii: np.ndarray,
-    probes: float,
+    allowance: int,
     seed: int,
     row_before: np.ndarray,
     start: int,
@@ -273,8 +276,8 @@ def sweep_rows(
 ) -> None:
     """One PatchMatch pass over a band of rows, forwards (step 1) or backwards (-1).
 
-    Each pixel tries its two visited neighbours' matches, then on average `probes` random ones at the next `radii` in
-    turn; `tests`, `starts` and `indexed` are the index that LOOK_UP asks.
+    Each pixel tries its two visited neighbours' matches, then on average `allowance` / PROBE more, at the next
+    `radii` in turn; `tests`, `starts` and `indexed` are the index that LOOK_UP asks.
     `row_before` and `usage` are this band's own copies, so nothing here depends on another thread's progress.
     `guidance` is empty or the field's size; a negative value there marks a settled pixel, which is skipped.
     """
@@ -285,7 +288,7 @@ def sweep_rows(
         counter = seed + (y << 32)
         bits = _random(counter)
         rung = (bits >> 8) % len(radii)
-        credit = (bits & 255) / 256
+        credit = bits & (2 * PROBE - 1)
         x = 0 if step > 0 else width - 1
         best = np.int64(field[y, x]) - step
         for _ in range(width):
@@ -295,9 +298,10 @@ def sweep_rows(
             above = row_before[column] + (step << 16)
             best = current
             strength = guidance[np.uint64(y), column] if len(guidance) else np.float32(1)
-            credit += probes
-            draws = np.int64(credit)
-            credit -= draws
+            # Probes come in pairs, which share the cost of measuring the current match.
+            credit += allowance
+            draws = credit // (2 * PROBE) * 2
+            credit &= 2 * PROBE - 1
             if (above == current) | (above == beside):
                 above, beside = beside, current
             # In a coherent field most neighbours propose the current match, and cost nothing.

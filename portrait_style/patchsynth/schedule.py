@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from portrait_style.patchsynth.checks import check_number, check_whole
 
 MAX_REPEATS = 10_000
+SMALL_PICTURE = 300_000  # Pixels. Below this, much of the detail exists only at the finest level.
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,11 @@ class Schedule:
         return [*efforts[:-1], self.efforts[-1]] if random_start else efforts
 
     @classmethod
-    def tuned(cls, patch_size: int = 5) -> "Schedule":
-        """The default. Effort goes to the coarse levels, where it is cheap; 3×3 patches settle in fewer rounds."""
-        if patch_size == 3:
-            rounds = [(1, 4, 0.4), (2, 8, 0.4), (3, 32, 0.6), (3, None, 1.5), (4, None, 3)]
+    def tuned(cls, patch_size: int = 5, shape: tuple[int, ...] = (800, 600)) -> "Schedule":
+        """The default for a target's (height, width). Effort goes to the coarse levels, where it is cheap."""
+        if patch_size == 3:  # Small patches settle in fewer rounds.
+            rounds = [(1, 4, 0.3), (2, 8, 0.3), (2, 32, 0.6), (3, None, 1), (3, None, 3)]
         else:
-            rounds = [(2, 4, 0.3), (2, 8, 0.6), (4, 32, 0.75), (5, None, 1.5), (6, None, 3)]
+            finest = (2, 4, 0.3) if shape[0] * shape[1] < SMALL_PICTURE else (1, 4, 0.6)
+            rounds = [finest, (2, 8, 0.6), (4, 32, 0.75), (5, None, 1.5), (6, None, 3)]
         return cls(tuple(Effort(votes, 1, radius, probes, 0.5, 2) for votes, radius, probes in rounds))

@@ -90,7 +90,7 @@ class Search:
         """Lay out the cycle of probes that sweeps go through: halving radii, with look-ups spread among them."""
         reach = int(min(effort.radius or np.inf, max(self.usable.shape)))
         radii = reach >> np.arange(reach.bit_length(), dtype=np.int64)
-        self.probes = float(len(radii) if effort.probes is None else effort.probes)
+        self.allowance = round(kernels.PROBE * float(len(radii) if effort.probes is None else effort.probes))
         looks_up = np.diff(np.floor(np.arange(PROBE_CYCLE + 1) * effort.lookups)) > 0
         self.radii = np.where(looks_up, kernels.LOOK_UP, radii[np.cumsum(~looks_up) % len(radii)])
         if effort.lookups:
@@ -98,7 +98,7 @@ class Search:
 
     def sweep(self, guidance: np.ndarray, random: np.random.Generator) -> None:
         """One pass, in the other direction than the last. Bands learn of each other's changes only afterwards."""
-        shared = (self.patch_size, self.radii, self.probes, int(random.integers(1 << 62)))
+        shared = (self.patch_size, self.radii, self.allowance, int(random.integers(1 << 62)))
         step = -1 if self.sweeps_done % 2 else 1
         self.sweeps_done += 1
         runs = self.bands if step > 0 else [(stop - 1, start - 1) for start, stop in self.bands]

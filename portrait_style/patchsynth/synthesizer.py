@@ -90,7 +90,7 @@ def synthesize_with_field(
     vote: "average", or "contrast" to keep the style's fine grain.
     fine_guidance: multipliers of all guide weights, from the finest level up; coarser levels get 1.
     guidance: (H, W) multipliers of all guide weights, one for each target pixel.
-    schedule: how long to search; `Schedule.tuned(patch_size)` by default.
+    schedule: how long to search; `Schedule.tuned` by default.
     source_mask: (H, W) of the style's size; patches come only from where it is not zero.
     progress: called in the calling thread with the share of the work done, ending at 1.
     """
@@ -102,7 +102,8 @@ def synthesize_with_field(
         checks.check_number("fine_guidance", multiplier, 1e30)
     colours = checks.as_picture("the style", style, MAX_STYLE_CHANNELS)
     guides = _checked_guides(guides, colours.shape)
-    patch_size, shape, schedule = int(patch_size), guides[0].target.shape[:2], schedule or Schedule.tuned(patch_size)
+    patch_size, shape = int(patch_size), guides[0].target.shape[:2]
+    schedule = schedule or Schedule.tuned(patch_size, shape)
     levels = max(1, (min(*shape, *colours.shape[:2]) // (2 * patch_size + 1)).bit_length())
     levels = min(levels, schedule.levels or levels)
 

@@ -38,7 +38,7 @@ def run(flags, output="output.png"):
         ("-patchsize 3 -uniformity 1000 -seed 4", {"patch_size": 3, "uniformity": 1000, "seed": 4}),
         ("-searchvoteiters 1", {"schedule": Schedule((Effort(1, 4),))}),
         ("-patchmatchiters 1 -stopthreshold 40", {"schedule": Schedule((Effort(6, 1),), stop_threshold=40)}),
-        ("-pyramidlevels 1", {"schedule": replace(Schedule.tuned(), levels=1)}),
+        ("-pyramidlevels 1", {"schedule": replace(Schedule.tuned(5, TARGET.shape), levels=1)}),
     ],
 )
 def test_flags_reach_the_synthesizer(flags, options):
@@ -52,7 +52,7 @@ def test_a_weight_belongs_to_what_precedes_it_and_guides_share_one():
 
 def test_the_extra_pass_refines_with_small_patches():
     initial = InitialField(synthesize_with_field(STYLE, GUIDES).field)
-    expected = synthesize(STYLE, GUIDES, 1, 3, 0, initial=initial, schedule=Schedule.tuned(5))
+    expected = synthesize(STYLE, GUIDES, 1, 3, 0, initial=initial, schedule=Schedule.tuned(5, TARGET.shape))
     assert np.array_equal(run(f"{BASE} -extrapass3x3"), expected)
 
 
