@@ -1,14 +1,12 @@
 """`portrait-style train`: a command for each model, with a flag for each field of its options."""
 
-import dataclasses
-import inspect
-import sys
-import typing
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from portrait_style.cli.flags import from_flags, with_flags
+from portrait_style.cli.terminal import say
 from portrait_style.errors import SettingError, needs_extra
 from portrait_style.files import check_output
 from portrait_style.training import options as settings
@@ -25,35 +23,16 @@ MODELS = {
 }
 
 
-def _flag(field: dataclasses.Field[Any]) -> inspect.Parameter:
-    kind, description = typing.get_args(field.type)
-    default = inspect.Parameter.empty if field.default is dataclasses.MISSING else field.default
-    option = typer.Option(f"--{field.name.replace('_', '-')}", help=description, show_default=default != ())
-    annotation = Annotated[list[Path] if kind == settings.Paths else kind, option]  # type: ignore[valid-type]
-    return inspect.Parameter(field.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
-
-
-def _filled(kind: Any, given: dict[str, Any]) -> Any:
-    values = {field.name: given[field.name] for field in dataclasses.fields(kind)}
-    return kind(**{name: tuple(value) if isinstance(value, list) else value for name, value in values.items()})
-
-
 def _add_command(model: str, options_kind: Any) -> None:
+    @with_flags(options_kind, settings.Budget)
     def command(
         output: Annotated[Path, typer.Option("--output", "-o", help="The run's folder.")], **given: Any
     ) -> None:
-        options, budget = _filled(options_kind, given), _filled(settings.Budget, given)
+        options, budget = from_flags(options_kind, given), from_flags(settings.Budget, given)
         with needs_extra("training", "train"):
             from portrait_style.training.loop import train
-        print(train(options, budget, output, lambda line: print(line, file=sys.stderr)))
+        print(train(options, budget, output, say))
 
-    fields = sorted(
-        (*dataclasses.fields(options_kind), *dataclasses.fields(settings.Budget)),
-        key=lambda field: field.default not in (dataclasses.MISSING, ()),
-    )
-    flags = [inspect.signature(command).parameters["output"], *map(_flag, fields)]
-    command.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]
-    command.__annotations__ = {flag.name: flag.annotation for flag in flags}
     app.command(model, help=options_kind.__doc__)(command)
 
 

@@ -17,9 +17,9 @@ from rich.progress import track
 from portrait_style.datasets.listing import training_pictures
 from portrait_style.errors import InputError, OutputError
 from portrait_style.files import replacing
-from portrait_style.gan.alignment import aligned_crop, avatar_frame, avatar_position, reference_crop, reshaped_crop
+from portrait_style.gan.alignment import aligned_crop, avatar_position, reference_crop, reshaped_crop
 from portrait_style.gan.architecture import SIZE
-from portrait_style.parsing.geometry import transform
+from portrait_style.parsing.geometry import avatar_frame, transform
 from portrait_style.parsing.portrait import Portrait, parse
 from portrait_style.parsing.refine import GAP_BOTTOM, GAP_TOP, SUBPIXEL_BITS, cubic, fixed_point
 from portrait_style.parsing.regions import Region

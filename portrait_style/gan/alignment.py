@@ -1,5 +1,6 @@
-"""The avatar's frame, where its parts lie, and the warp from a person's proportions to anime's."""
+"""Where an avatar's parts lie, and the warp from a person's proportions to anime's."""
 
+import dataclasses
 import functools
 import math
 
@@ -7,11 +8,10 @@ import cv2
 import numpy as np
 
 from portrait_style.gan.architecture import SIZE
-from portrait_style.parsing.geometry import Frame, crop
+from portrait_style.parsing.faces import Face
+from portrait_style.parsing.geometry import Frame, avatar_frame, crop
 from portrait_style.parsing.portrait import Portrait
 
-# In an avatar the eyes are level, half-way down, and this share of its side apart.
-EYE_DISTANCE = 0.26
 # Rows and columns of an aligned anime face that show its hair, its cheeks and each eye.
 HAIR_ZONE = (slice(8, 28), slice(36, 92))
 CHEEK_ZONE = (slice(76, 85), slice(50, 78))
@@ -23,14 +23,6 @@ PHOTO_HEIGHTS = (0.0, 0.5, 0.565, 0.78, 0.965, 1.17)
 JAW_NARROWING = 0.2
 # A crop this much wider than the avatar holds all that the warp pulls in.
 WARP_MARGIN = 1.375
-
-
-def avatar_frame(anchors: np.ndarray) -> Frame:
-    left, right, mouth = np.asarray(anchors, np.float64)
-    eyes, across = (left + right) / 2, right - left
-    # A turned head's eyes are closer together, which must not enlarge it.
-    distance = max(math.hypot(*across), 0.82 * math.hypot(*(mouth - eyes)), 1.0)
-    return Frame(*eyes, distance / EYE_DISTANCE, math.atan2(across[1], across[0]))
 
 
 def aligned_crop(rgb: np.ndarray, frame: Frame, size: int = SIZE) -> np.ndarray:
@@ -89,3 +81,29 @@ def reference_crop(portrait: Portrait) -> np.ndarray:
     columns, rows = np.meshgrid(*[np.arange(SIZE, dtype=np.float32)] * 2)
     rows += missing * (1 - rows / (0.42 * SIZE)).clip(0)
     return cv2.remap(aligned_crop(portrait.rgb, frame), columns, rows, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+
+
+def aligned_head(photo: Portrait, face: Face, reshaped: bool) -> Portrait:
+    """One head in the avatar's frame, at twice the generator's size, in anime proportions if `reshaped`.
+
+    Its regions come from one pass of the parser over the head alone.
+    """
+    size = 2 * SIZE
+    wide_size = round(size * WARP_MARGIN)
+    matrix = avatar_frame(face.anchors).scaled(WARP_MARGIN).to_picture(wide_size)
+    wide = dataclasses.replace(photo, faces=(face,)).viewed(matrix, (wide_size, wide_size), parse_again=True)
+
+    def framed(pixels: np.ndarray) -> np.ndarray:
+        side = round(len(pixels) / WARP_MARGIN)
+        if reshaped:
+            return anime_proportions(pixels, WARP_MARGIN, side)
+        return aligned_crop(
+            pixels, Frame((len(pixels) - 1) / 2, (len(pixels) - 1) / 2, len(pixels) / WARP_MARGIN), side
+        )
+
+    x, y = (((wide.faces[0].landmarks + 0.5) / wide_size - 0.5) * WARP_MARGIN + 0.5).T
+    landmarks = np.column_stack(avatar_position(x, y) if reshaped else (x, y)) * size - 0.5
+    alpha = wide.picture.alpha
+    picture = dataclasses.replace(wide.picture, rgb=framed(wide.rgb), alpha=None if alpha is None else framed(alpha))
+    shares = np.dstack([framed(np.ascontiguousarray(half)) for half in np.dsplit(wide.shares, 2)])
+    return Portrait(picture, (Face(landmarks.astype(np.float32)),), photo.threads, photo.device, shares)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from portrait_style.errors import SettingError
 
 SIZE = 128
+# A photo that is its own reference is first lightened towards anime's key.
+OWN_REFERENCE_GAMMA = 0.8
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,9 @@ from torch import Tensor
 from portrait_style.datasets.bank import view_points
 from portrait_style.datasets.chance import constant
 from portrait_style.datasets.filters import blur, grey
-from portrait_style.gan.alignment import CHEEK_ZONE, EYE_DISTANCE, EYE_ZONES, HAIR_ZONE
+from portrait_style.gan.alignment import CHEEK_ZONE, EYE_ZONES, HAIR_ZONE
 from portrait_style.gan.architecture import SIZE
+from portrait_style.parsing.geometry import EYE_DISTANCE
 
 OPEN_MOUTH = (0.84, 0.42, 0.44)
 LINE_SHADE = (0.45, 0.28, 0.28)

@@ -9,15 +9,24 @@ from scipy.special import expit
 
 from portrait_style.errors import InputError
 from portrait_style.images import Picture
-from portrait_style.parsing.geometry import ANCHOR_WEIGHTS, PADDING_GREY, Frame, crop, face_frame, shrink, transform
+from portrait_style.parsing.geometry import (
+    ANCHOR_WEIGHTS,
+    MIRRORED_LANDMARKS,
+    PADDING_GREY,
+    Frame,
+    crop,
+    face_frame,
+    shrink,
+    transform,
+)
 from portrait_style.parsing.sizes import DETECTOR_STRIDE, LANDMARK_CROP, LANDMARK_MARGIN
 from portrait_style.runtime import Network, to_batch
 
 MOST_FACES = 300
 # The picture's longer side in each pass of the detector, which sees faces of 10 to 240 px.
 PASS_SIDES = (208, 512, 1280)
-PROPOSAL_SCORE = 0.15
-FACE_SCORE = 0.4
+# A face scores the geometric mean of what the two networks make of it.
+FACE_SCORE = 0.58
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +49,9 @@ class Face:
         return face_frame(self.anchors)
 
     def moved(self, matrix: np.ndarray) -> "Face":
-        """The face after a (2, 3) affine map of its picture that does not mirror."""
-        return Face(transform(self.landmarks, matrix), self.score)
+        """The face after a (2, 3) affine map of its picture, which may mirror it."""
+        order = MIRRORED_LANDMARKS if np.linalg.det(matrix[:, :2]) < 0 else slice(None)
+        return Face(transform(self.landmarks[order], matrix), self.score)
 
 
 def find_faces(picture: Picture, detector: Network, landmarker: Network, largest_only: bool = False) -> list[Face]:
@@ -50,9 +60,9 @@ def find_faces(picture: Picture, detector: Network, landmarker: Network, largest
     longer = max(picture.rgb.shape[:2])
     for side in PASS_SIDES:
         proposals = _propose(picture.rgb, detector, side)
-        if sum(score > FACE_SCORE for _, score in proposals) > MOST_FACES:
+        if len(proposals) > MOST_FACES:
             raise InputError(f"{picture.name}: shows more than {MOST_FACES} faces, which is the limit")
-        for frame, score in proposals[: 2 * MOST_FACES]:
+        for frame, score in proposals:
             if not _overlaps(frame, faces):
                 face = measure_face(picture.rgb, frame, landmarker, score)
                 if face is not None and not _overlaps(face.frame, faces):
@@ -72,7 +82,7 @@ def measure_face(rgb: np.ndarray, frame: Frame, landmarker: Network, prior: floa
         points, logit = landmarker(to_batch(crop(rgb, view, LANDMARK_CROP)[None]))
         landmarks = transform((points[0] + 1) * LANDMARK_CROP / 2 - 0.5, view.to_picture(LANDMARK_CROP))
         face = Face(landmarks, math.sqrt(prior * float(expit(logit[0]))))
-        if face.score < FACE_SCORE / 2:
+        if face.score < FACE_SCORE / 3:
             break
         frame = face.frame
     return face if face.score >= FACE_SCORE else None
@@ -88,7 +98,7 @@ def _propose(rgb: np.ndarray, detector: Network, side: int) -> list[tuple[Frame,
     cells = detector(to_batch(padded[None]))[0][0]
     heat = expit(cells[0])
     proposals = []
-    for y, x in np.argwhere((heat > PROPOSAL_SCORE) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8)))):
+    for y, x in np.argwhere((heat > FACE_SCORE**2) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8)))):
         centre = np.array([x + 0.5, y + 0.5]) * DETECTOR_STRIDE - (left, top)
         anchors = centre + cells[2:, y, x].reshape(3, 2) * 64 * np.exp(cells[1, y, x])
         proposals.append((face_frame(anchors * extent / (width, height) - 0.5), float(heat[y, x])))

@@ -5,6 +5,7 @@ Coordinates are (x, y) with pixel centres on whole numbers.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -25,6 +26,9 @@ MIRRORED_LANDMARKS = np.r_[
 ANCHOR_WEIGHTS = np.zeros((3, 68), np.float32)
 ANCHOR_WEIGHTS[0, EYES[0]] = ANCHOR_WEIGHTS[1, EYES[1]] = 1 / 6
 ANCHOR_WEIGHTS[2, MOUTH_CORNERS] = 1 / 2
+
+# In an avatar the eyes are level, half-way down, and this share of its side apart.
+EYE_DISTANCE = 0.26
 
 # What the parsing networks see beyond a picture's edge, in training and in use.
 PADDING_GREY = 128
@@ -65,6 +69,15 @@ def face_frame(anchors: np.ndarray) -> Frame:
     return Frame(x, y, max(2 * math.hypot(*across), 1.8 * math.hypot(*down), 1.0), math.atan2(axis[1], axis[0]))
 
 
+def avatar_frame(anchors: np.ndarray) -> Frame:
+    """The square of an avatar: the head upright, with its hair."""
+    left, right, mouth = np.asarray(anchors, np.float64)
+    eyes, across = (left + right) / 2, right - left
+    # A turned head's eyes are closer together, which must not enlarge it.
+    distance = max(math.hypot(*across), 0.82 * math.hypot(*(mouth - eyes)), 1.0)
+    return Frame(*eyes, distance / EYE_DISTANCE, math.atan2(across[1], across[0]))
+
+
 def transform(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return (points @ matrix[:, :2].T + matrix[:, 2]).astype(np.float32)
 
@@ -77,18 +90,33 @@ def shrink(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
     return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_LINEAR)
 
 
+def view(
+    pixels: np.ndarray,
+    matrix: np.ndarray,
+    size: tuple[int, int],
+    method: int = cv2.INTER_LINEAR,
+    border: int = cv2.BORDER_REPLICATE,
+) -> np.ndarray:
+    """A picture of `size` whose pixel p shows `pixels` at `matrix` @ p, without aliasing."""
+    step = math.sqrt(abs(np.linalg.det(matrix[:, :2])))
+    if step > 1.5 and method != cv2.INTER_NEAREST:
+        seen = transform(np.array([(0, 0), (size[0], 0), (0, size[1]), size]) - 0.5, matrix)
+        x0, y0 = (seen.min(0) - step).clip(0, np.array(pixels.shape[1::-1]) - 1).astype(int)
+        x1, y1 = np.maximum(seen.max(0) + step, (x0, y0)).astype(int) + 1
+        part = pixels[y0:y1, x0:x1]
+        pixels = shrink(part, math.ceil(part.shape[1] / step), math.ceil(part.shape[0] / step))
+        to_part = np.vstack([matrix, [0, 0, 1]]) - [[0, 0, x0], [0, 0, y0], [0, 0, 0]]
+        matrix = scaling(part.shape[1::-1], pixels.shape[1::-1]) @ to_part
+    flags = method | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(pixels, matrix, size, flags=flags, borderMode=border, borderValue=(PADDING_GREY,) * 3)
+
+
+def scaling(size: Sequence[int], new_size: Sequence[int]) -> np.ndarray:
+    """The (2, 3) map from a picture's pixels to those of a resized copy."""
+    scale = np.divide(new_size, size)
+    return np.column_stack([np.diag(scale), (scale - 1) / 2])
+
+
 def crop(rgb: np.ndarray, frame: Frame, size: int, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
     """The content of `frame` as a `size`² picture."""
-    matrix = frame.to_picture(size)
-    step = frame.side / size
-    if step > 1.5:
-        reach = frame.side * 0.72
-        height, width = rgb.shape[:2]
-        x0, y0 = int(np.clip(frame.x - reach, 0, width - 1)), int(np.clip(frame.y - reach, 0, height - 1))
-        part = rgb[y0 : max(int(frame.y + reach), y0) + 1, x0 : max(int(frame.x + reach), x0) + 1]
-        rgb = shrink(part, math.ceil(part.shape[1] / step), math.ceil(part.shape[0] / step))
-        matrix[:, 2] += 0.5 - np.array([x0, y0])
-        matrix *= np.array([[rgb.shape[1] / part.shape[1]], [rgb.shape[0] / part.shape[0]]])
-        matrix[:, 2] -= 0.5
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(rgb, matrix, (size, size), flags=flags, borderMode=border, borderValue=(PADDING_GREY,) * 3)
+    return view(rgb, frame.to_picture(size), (size, size), border=border)

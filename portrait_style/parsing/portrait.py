@@ -10,9 +10,9 @@ import numpy as np
 from portrait_style.errors import InputError, NoFaceError
 from portrait_style.images import Picture, PictureSource, read_labels, read_picture
 from portrait_style.parsing.faces import Face, find_faces
-from portrait_style.parsing.geometry import shrink
+from portrait_style.parsing.geometry import scaling, shrink, view
 from portrait_style.parsing.refine import draw_parts
-from portrait_style.parsing.regions import COARSE, PALETTE, Region
+from portrait_style.parsing.regions import COARSE, NETWORK_REGIONS, PALETTE, Region
 from portrait_style.parsing.segment import decide_regions, region_shares
 from portrait_style.runtime import load_network
 
@@ -38,6 +38,12 @@ class Portrait:
         """float32 (h, w, 6), smaller than the picture: the probability of each region up to GLASSES."""
         if self.known_shares is not None:
             return self.known_shares
+        if self.known_labels is not None:
+            labels = cv2.resize(
+                self.known_labels, self.size_with_longer_side(256), interpolation=cv2.INTER_NEAREST_EXACT
+            )
+            regions = np.where(labels < len(NETWORK_REGIONS), labels, Region.SKIN)
+            return np.eye(len(NETWORK_REGIONS), dtype=np.float32)[regions]
         return region_shares(self.rgb, self.faces, load_network("parser", threads=self.threads, device=self.device))
 
     @cached_property
@@ -69,6 +75,19 @@ class Portrait:
             raise NoFaceError(f"{self.picture.name}: no face found")
         return self.faces[0]
 
+    def skin_colour(self) -> np.ndarray:
+        """float32 RGB: the median of the largest face's cheeks and nose."""
+        points = self.largest_face().landmarks
+        along = np.linspace(0.1, 0.75, 12)[:, None, None]
+        rays = points[[28, 29, 30, 31, 28, 29, 30, 35]] * (1 - along) + points[[2, 2, 3, 3, 14, 14, 13, 13]] * along
+        x, y = rays.reshape(-1, 2).round().clip(0, np.array(self.rgb.shape[1::-1]) - 1).astype(int).T
+        return np.median(self.rgb[y, x], 0).astype(np.float32)
+
+    def led_by(self, face: Face) -> "Portrait":
+        """With one of its faces put first, where the engines look for the sitter."""
+        faces = (face, *(other for other in self.faces if other is not face))
+        return dataclasses.replace(self, faces=faces, known_shares=self.shares)
+
     def resized(self, width: int, height: int) -> "Portrait":
         """The same portrait at another size, without running a network again."""
         if (height, width) == self.rgb.shape[:2]:
@@ -79,10 +98,46 @@ class Portrait:
             rgb=shrink(self.rgb, width, height),
             alpha=None if alpha is None else shrink(alpha, width, height),
         )
-        scale = np.divide((width, height), self.rgb.shape[1::-1])
-        faces = tuple(face.moved(np.column_stack([np.diag(scale), (scale - 1) / 2])) for face in self.faces)
-        shares = self.shares if self.known_labels is None else None
+        faces = tuple(face.moved(scaling(self.rgb.shape[1::-1], (width, height))) for face in self.faces)
+        return dataclasses.replace(self, picture=picture, faces=faces, known_shares=self.shares)
+
+    def fitted(self, longest: int) -> "Portrait":
+        """Made smaller if its longer side is over `longest`."""
+        return self if max(self.rgb.shape[:2]) <= longest else self.resized(*self.size_with_longer_side(longest))
+
+    def size_with_longer_side(self, side: int) -> tuple[int, int]:
+        height, width = self.rgb.shape[:2]
+        return max(round(width * side / max(height, width)), 1), max(round(height * side / max(height, width)), 1)
+
+    def viewed(self, matrix: np.ndarray, size: tuple[int, int], parse_again: bool = False) -> "Portrait":
+        """Cropped, turned or mirrored: the result's pixel p shows this portrait at `matrix` @ p.
+
+        With `parse_again` the network's regions are not carried over, but worked out from the new picture.
+        """
+        alpha = self.picture.alpha
+        picture = dataclasses.replace(
+            self.picture,
+            rgb=view(self.rgb, matrix, size, cv2.INTER_CUBIC),
+            alpha=None if alpha is None else view(alpha, matrix, size),
+        )
+        faces = tuple(face.moved(cv2.invertAffineTransform(matrix)) for face in self.faces)
+        if self.known_labels is not None:
+            labels = self.view_of_map(self.known_labels, matrix, size, cv2.INTER_NEAREST)
+            return dataclasses.replace(self, picture=picture, faces=faces, known_labels=labels, known_shares=None)
+        if parse_again:
+            return dataclasses.replace(self, picture=picture, faces=faces, known_shares=None)
+        cell = self.rgb.shape[1] / self.shares.shape[1] / np.hypot(*matrix[:, 0])
+        grid = max(round(size[0] / max(cell, 1)), 1), max(round(size[1] / max(cell, 1)), 1)
+        from_grid = matrix @ np.vstack([scaling(grid, size), [0, 0, 1]])
+        shares = np.dstack([self.view_of_map(half, from_grid, grid) for half in np.dsplit(self.shares, 2)])
         return dataclasses.replace(self, picture=picture, faces=faces, known_shares=shares)
+
+    def view_of_map(
+        self, cells: np.ndarray, matrix: np.ndarray, size: tuple[int, int], method: int = cv2.INTER_LINEAR
+    ) -> np.ndarray:
+        """The same view of a map that covers this portrait at any resolution."""
+        to_cells = scaling(self.rgb.shape[1::-1], cells.shape[1::-1])
+        return view(np.ascontiguousarray(cells), to_cells @ np.vstack([matrix, [0, 0, 1]]), size, method)
 
     def with_labels(self, source: PictureSource) -> "Portrait":
         """With corrected labels: an array of Region, or a label file as an image editor saved it."""
@@ -93,7 +148,7 @@ class Portrait:
                 f"the labels are {width}×{height}, which is not the shape of "
                 f"{self.picture.name} ({wanted_width}×{wanted_height})"
             )
-        return dataclasses.replace(self, known_labels=labels)
+        return dataclasses.replace(self, known_labels=labels, known_shares=None)
 
 
 def parse(

@@ -9,9 +9,9 @@ from portrait_style.datasets.chance import Chance, on_some, smooth_noise
 from portrait_style.datasets.filters import blur, grey, resample
 from portrait_style.datasets.looks import grain, out_of_focus
 from portrait_style.gan import losses
-from portrait_style.gan.architecture import SIZE
+from portrait_style.gan.architecture import OWN_REFERENCE_GAMMA, SIZE
 from portrait_style.gan.draft import Layout, draft_losses
-from portrait_style.gan.projected import ProjectedDiscriminator, Projection
+from portrait_style.gan.projected import FACE, ProjectedDiscriminator, Projection
 from portrait_style.parsing.regions import Region
 from portrait_style.training.gan import GanTask, read_stack
 from portrait_style.training.options import GanOptions
@@ -65,7 +65,7 @@ class CompactGanTask(GanTask):
         )
         # Some photos are their own reference, which teaches the style code to keep a sitter's colours.
         drawn = ~Chance.per_picture(photos).happens(0.08)
-        references = torch.where(drawn, references, photos**0.8)
+        references = torch.where(drawn, references, photos**OWN_REFERENCE_GAMMA)
         faces = torch.cat([on_some(photos, (0.15, grain), (0.15, out_of_focus)), _degrade(originals)])
         styles = torch.cat([references, originals.flip(3)])
         with self.mixed_precision():
@@ -83,7 +83,7 @@ class CompactGanTask(GanTask):
 
         with self.mixed_precision():
             scores = self.discriminator(fake, fake_features)
-            perceptual = self.perceptual(restorations, originals)
+            perceptual = self.perceptual(restorations[:, :, *FACE], originals[:, :, *FACE])
         drawing = draft_losses(avatars, photos, _layout(planes), references, drawn) | {
             "restoration": F.l1_loss(restorations, originals),
             "perceptual": perceptual,

@@ -1,5 +1,6 @@
 """Trains the landmark network, and its confidence that a crop shows a face."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from portrait_style.datasets.bank import Views, view_points
-from portrait_style.datasets.chance import Chance, smooth_noise
+from portrait_style.datasets.chance import Chance, on_some, smooth_noise
 from portrait_style.datasets.face_bank import FaceBank
 from portrait_style.datasets.looks import Looks
 from portrait_style.parsing.geometry import ANCHOR_WEIGHTS, MIRRORED_LANDMARKS
@@ -36,7 +37,8 @@ class LandmarkTask(SupervisedTask):
 
     def losses(self) -> Statistics:
         faces, points = self._faces(self.options.batch)
-        crops = self.looks(torch.cat([faces, self._other_things(self.options.batch // 8 + 1)]))
+        crops = self.looks(torch.cat([faces, self._other_things(self.options.batch // 4 + 1)]))
+        crops = on_some(crops, (0.1, _tiny))
         with self.mixed_precision():
             heat, confidence = self.network.heat_maps(crops)
         heat = heat[: len(faces)]
@@ -72,15 +74,18 @@ class LandmarkTask(SupervisedTask):
         return crops, points
 
     def _other_things(self, count: int) -> Tensor:
-        """What the detector may mistake for a face: backdrops, and small parts of faces."""
+        """What the detector may mistake for a face: backdrops, and what lies beside a face, such as ears and hands."""
         faces, chance = self.faces, Chance(count, self.device)
         index = faces.mixture.draw(count)
         frames = faces.frames[index, 0]
-        centres = frames[:, :2] + frames[:, 2:3] * Chance(count, self.device, (2,)).uniform(-0.8, 0.8)
-        views = Views.of(centres, frames[:, 2] * chance.uniform(0.3, 0.6), chance.normal(0.4))
+        bearing, sides = chance.uniform(0, 2 * math.pi), frames[:, 2] * chance.log_uniform(0.35, 1.6)
+        distance = chance.uniform(0.1, 0.9) * frames[:, 2] + 0.55 * sides
+        centres = frames[:, :2] + distance[:, None] * torch.stack([bearing.cos(), bearing.sin()], 1)
+        views = Views.of(centres, sides, chance.normal(0.3))
         parts = faces.pictures.sample(index, faces.pictures.grid(index, views, view_points(LANDMARK_CROP, self.device)))
         backdrops = faces.backdrops.random_crops(count, LANDMARK_CROP, (0.7, 3), turn=1.0)
-        return torch.where(Chance.per_picture(parts).happens(0.3), parts, backdrops)
+        alone = (faces.scores[index, 1] == 0).view(-1, 1, 1, 1)
+        return torch.where(Chance.per_picture(parts).happens(0.45) & alone, parts, backdrops)
 
     def examples(self) -> Sequence[Example]:
         return [(torch.rand(2, 3, LANDMARK_CROP, LANDMARK_CROP), (0,))]
@@ -91,6 +96,12 @@ class LandmarkTask(SupervisedTask):
         crops[torch.arange(len(crops), device=self.device)[:, None], :, y, x] = crops.new_tensor([0, 1, 0])
         write_sheet(sheet, crops, 8)
         return {}
+
+
+def _tiny(crops: Tensor) -> Tensor:
+    """As if from a face of 14 or 21 pixels."""
+    small, smaller = (F.interpolate(F.avg_pool2d(crops, step), LANDMARK_CROP, mode="bilinear") for step in (4, 6))
+    return torch.where(Chance.per_picture(crops).happens(0.5), small, smaller)
 
 
 def _bulge(points: Tensor) -> Tensor:

@@ -1,0 +1,70 @@
+"""The small commands: `demo`, `styles`, `parse`, `save-style` and `import-anigan`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from portrait_style.cli.terminal import load_synthesizer
+from portrait_style.errors import needs_extra
+from portrait_style.files import check_output
+from portrait_style.styles import DEMO_PHOTO, builtin_styles
+
+Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output.")]
+DEMO_STYLE = "oil"
+
+
+def demo(output: Output = Path("demo.png"), overwrite: Overwrite = False) -> None:
+    """Paint a NASA portrait in a built-in style."""
+    from portrait_style.images import check_picture_output, write_picture
+    from portrait_style.stylizer import Stylizer
+
+    check_picture_output(output, overwrite=overwrite)
+    load_synthesizer()
+    write_picture(output, Stylizer(DEMO_STYLE).render(DEMO_PHOTO).picture)
+    print(output)
+
+
+def styles() -> None:
+    """List the built-in styles."""
+    for style in builtin_styles().values():
+        print(f"{style.name:<12} {style.engine:<9} {style.description}")
+
+
+def parse(photo: Path, output: Output, overwrite: Overwrite = False) -> None:
+    """Write a picture's regions as an indexed PNG, which you can correct in an image editor."""
+    from portrait_style.images import write_labels
+    from portrait_style.parsing import portrait
+    from portrait_style.parsing.regions import PALETTE
+
+    check_output(output, inputs=[photo], overwrite=overwrite)
+    parsed = portrait.parse(photo)
+    parsed.largest_face()
+    write_labels(output, parsed.labels, PALETTE)
+    print(output)
+
+
+def save_style(
+    picture: str,
+    output: Output,
+    engine: Annotated[str, typer.Option(help="exemplar or gan.")] = "exemplar",
+    style_labels: Annotated[Path | None, typer.Option(help="The artwork's corrected labels.")] = None,
+    weights: Annotated[Path | None, typer.Option(help="The generator, if not the shipped one.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Prepare an artwork or an anime reference once, as a .style file."""
+    from portrait_style.stylizer import Stylizer
+
+    check_output(output, inputs=filter(None, (picture, style_labels, weights)), overwrite=overwrite)
+    Stylizer(picture, engine, style_labels=style_labels, weights=weights).save(output, overwrite=overwrite)
+    print(output)
+
+
+def import_anigan(checkpoint: Path, output: Output, overwrite: Overwrite = False) -> None:
+    """Convert the AniGAN authors' released checkpoint to an .onnx file for --weights."""
+    check_output(output, inputs=[checkpoint], overwrite=overwrite)
+    with needs_extra("importing a checkpoint", "train"):
+        from portrait_style.gan.export import export_generator, read_released
+    export_generator(read_released(checkpoint), output)
+    print(output)

@@ -1,0 +1,46 @@
+"""What is done to a painting after either engine: the background, people left as they are, and alpha."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from portrait_style.images import Picture
+from portrait_style.parsing.portrait import Portrait
+from portrait_style.parsing.regions import Region
+from portrait_style.settings import Settings
+
+
+def blend(under: np.ndarray, over: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """`over` where the float32 mask is 1."""
+    return cv2.blendLinear(under, over, 1 - mask, mask)
+
+
+def finish(painting: np.ndarray, shown: Portrait, settings: Settings) -> Picture:
+    """`shown` is the photo in the painting's frame, at any size."""
+    size = painting.shape[1::-1]
+    alpha = None if shown.picture.alpha is None else cv2.resize(shown.picture.alpha, size)
+    some_faces = not settings.avatar and 0 < len(set(settings.faces)) < len(shown.faces)
+    if some_faces or settings.background != "paint":
+        photo = shown.resized(*size)
+        people = 1 - photo.mask(Region.BACKGROUND, softness=max(size) / 900)
+        if some_faces:
+            painting = blend(painting, photo.rgb, people * (1 - _nearest_to(photo, settings.faces)))
+        if settings.background == "keep":
+            painting = blend(photo.rgb, painting, people)
+        if settings.background == "clear":
+            alpha = (people * (255 if alpha is None else alpha) + 0.5).astype(np.uint8)
+    if alpha is not None:
+        painting = cv2.bitwise_and(painting, painting, mask=alpha)  # What is cleared must not be recoverable.
+    return Picture(painting, alpha, shown.picture.dpi, shown.picture.name)
+
+
+def _nearest_to(photo: Portrait, chosen: Sequence[int]) -> np.ndarray:
+    """1 where the nearest person is a chosen one. A person is a line from the face downwards."""
+    height, width = photo.rgb.shape[:2]
+    xs, ys = np.meshgrid((np.arange(256) + 0.5) * width / 256, (np.arange(256) + 0.5) * height / 256)
+    distances = [
+        np.hypot(xs - frame.x, np.maximum(frame.y - ys, 0.25 * (ys - frame.y))) / frame.side
+        for frame in (face.frame for face in photo.faces)
+    ]
+    return cv2.resize(np.isin(np.argmin(distances, 0), chosen).astype(np.float32), (width, height))

@@ -1,0 +1,91 @@
+"""The GAN engine as the Stylizer sees it."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+
+from portrait_style.errors import SettingError
+from portrait_style.gan.alignment import aligned_head, reference_crop
+from portrait_style.gan.architecture import OWN_REFERENCE_GAMMA, SIZE
+from portrait_style.gan.identity import add_glasses, keep_skin_tone
+from portrait_style.gan.translator import Translator
+from portrait_style.images import Picture
+from portrait_style.parsing.faces import Face
+from portrait_style.parsing.geometry import shrink
+from portrait_style.parsing.portrait import Portrait, parse
+from portrait_style.result import Trace
+from portrait_style.runtime import load_network, to_batch, to_pictures
+from portrait_style.settings import Settings
+from portrait_style.styles.files import Style, is_folder, open_style
+
+
+class GanEngine:
+    def __init__(self, style: Any, settings: Settings) -> None:
+        self.translator = Translator(settings.weights, settings.threads, settings.device)
+        self._styles = [self._prepare(one, settings) for one in (style, settings.blend_with) if one is not None]
+
+    def _prepare(self, source: Any, settings: Settings) -> Style:
+        """The aligned reference with its code."""
+        if is_folder(source):
+            raise SettingError(f"{source}: only the exemplar engine chooses from a folder; name one reference")
+        style = Style(source.picture) if isinstance(source, Portrait) else open_style(source, "gan")
+        if style.engine is None:
+            aligned = reference_crop(
+                parse(style.picture, largest_only=True, threads=settings.threads, device=settings.device)
+            )
+        else:
+            aligned = shrink(style.picture.rgb, SIZE, SIZE)
+        code = None
+        if style.fingerprint == self.translator.fingerprint:
+            code = style.array("code", np.float32, self.translator.code_length)
+        if code is None:
+            code = self.translator.encode(aligned[None])[0]
+        return Style(Picture(aligned, name=style.picture.name), "gan", {"code": code}, self.translator.fingerprint)
+
+    def prepared_style(self) -> Style:
+        if len(self._styles) > 1:
+            raise SettingError("a style file holds one reference, not a blend")
+        return self._styles[0]
+
+    def draw(
+        self, photo: Portrait, face: Face, side: int, settings: Settings, trace: Trace
+    ) -> tuple[np.ndarray, Portrait]:
+        """The avatar of one face, and the photo in the avatar's frame and proportions."""
+        trace.style = " + ".join(style.picture.name for style in self._styles)
+        with trace.stage("segmentation"):
+            head = aligned_head(photo, face, self.translator.compact)
+        with trace.stage("generator"):
+            content = shrink(head.rgb, SIZE, SIZE)[None]
+            avatar = self.translator.decode(content, self._code(content, settings)[None])[0]
+        with trace.stage("identity"):
+            if settings.skin == "photo":
+                avatar = keep_skin_tone(avatar, head)
+        with trace.stage("upscaling"):
+            avatar = _enlarged(avatar, side, settings)
+        with trace.stage("identity"):
+            return add_glasses(avatar, head), head
+
+    def _code(self, content: np.ndarray, settings: Settings) -> np.ndarray:
+        first, last = self._styles[0].prepared["code"], self._styles[-1].prepared["code"]
+        code = first + (last - first) * settings.blend
+        if settings.strength is None or settings.strength == 1:
+            return code
+        own = self.translator.encode(brightened(content) if self.translator.compact else content)[0]
+        return own + (code - own) * settings.strength
+
+
+def brightened(photos: np.ndarray) -> np.ndarray:
+    """A photo as the generator saw it when it was its own reference."""
+    return (255 * (photos / 255) ** OWN_REFERENCE_GAMMA + 0.5).astype(np.uint8)
+
+
+def _enlarged(avatar: np.ndarray, side: int, settings: Settings) -> np.ndarray:
+    if side > SIZE:
+        upscaler = load_network("upscaler", threads=settings.threads, device=settings.device)
+        avatar = to_pictures(upscaler(to_batch(avatar[None]))[0])[0]
+    return (
+        shrink(avatar, side, side)
+        if side <= len(avatar)
+        else cv2.resize(avatar, (side, side), interpolation=cv2.INTER_CUBIC)
+    )

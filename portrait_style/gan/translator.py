@@ -1,0 +1,77 @@
+"""Runs an exported generator on aligned faces."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from portrait_style.errors import InputError
+from portrait_style.files import PathLike
+from portrait_style.gan.alignment import anime_proportions
+from portrait_style.gan.architecture import SIZE
+from portrait_style.parsing.geometry import shrink
+from portrait_style.runtime import load_network, to_batch, to_pictures
+
+BATCH = 8
+
+
+class Translator:
+    """Takes and gives uint8 (N, SIZE, SIZE, 3)."""
+
+    def __init__(self, weights: PathLike | None = None, threads: int | None = None, device: str = "cpu") -> None:
+        self._network = load_network("gan", weights, threads=threads, device=device)
+        try:
+            architecture = self._network.description["architecture"]
+            self.fingerprint = str(self._network.description["fingerprint"])
+            self.code_length = int(architecture["code"])
+            # Whether it was trained on photos in anime proportions, with photos among its references.
+            self.compact = bool(architecture["compact"])
+        except (KeyError, TypeError, ValueError):
+            raise InputError(
+                f"{self._network.path}: damaged weights file: it does not describe its generator"
+            ) from None
+        # The file holds both halves side by side, and an empty batch leaves one of them idle.
+        self._no_pictures = np.zeros((0, 3, SIZE, SIZE), np.float32)
+
+    def encode(self, references: np.ndarray) -> np.ndarray:
+        return self._network(self._no_pictures, np.zeros((0, self.code_length), np.float32), to_batch(references))[1]
+
+    def decode(self, faces: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        return to_pictures(self._network(to_batch(faces), codes.astype(np.float32), self._no_pictures)[0])
+
+
+def translate(
+    faces: np.ndarray | Sequence[np.ndarray],
+    references: np.ndarray | Sequence[np.ndarray],
+    *,
+    weights: PathLike | None = None,
+    threads: int | None = None,
+    device: str = "cpu",
+) -> np.ndarray:
+    """Draw each aligned face after its reference, or all after a single one.
+
+    Both are uint8 (N, H, W, 3), and the result is uint8 (N, 128, 128, 3): the generator's own output, with the
+    reference's skin tone and no glasses.
+    """
+    faces, references = _at_model_size(faces, "faces"), _at_model_size(references, "references")
+    if len(references) not in (1, len(faces)):
+        raise InputError(f"{len(references)} references for {len(faces)} faces: give one for each, or one for all")
+    translator = Translator(weights, threads, device)
+    references = np.broadcast_to(references, faces.shape)
+    avatars = np.empty_like(faces)
+    for start in range(0, len(faces), BATCH):
+        part = slice(start, start + BATCH)
+        content = np.array([anime_proportions(face) for face in faces[part]]) if translator.compact else faces[part]
+        avatars[part] = translator.decode(content, translator.encode(references[part]))
+    return avatars
+
+
+def _at_model_size(crops: np.ndarray | Sequence[np.ndarray], name: str) -> np.ndarray:
+    if not isinstance(crops, np.ndarray | Sequence) or not all(
+        isinstance(crop, np.ndarray) and crop.dtype == np.uint8 and crop.shape[2:] == (3,) and crop.size
+        for crop in crops
+    ):
+        given = f"{crops.dtype} {crops.shape}" if isinstance(crops, np.ndarray) else type(crops).__name__
+        raise InputError(f"{name}: expected uint8 (N, H, W, 3), not {given}")
+    return np.array([shrink(np.ascontiguousarray(crop), SIZE, SIZE) for crop in crops], np.uint8).reshape(
+        -1, SIZE, SIZE, 3
+    )

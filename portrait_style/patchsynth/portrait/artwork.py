@@ -1,0 +1,199 @@
+"""An artwork, and the source that is laid out from it for a photo of a given size and pose."""
+
+import dataclasses
+import functools
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from portrait_style.parsing.faces import Face
+from portrait_style.parsing.geometry import JAW
+from portrait_style.parsing.portrait import Portrait
+from portrait_style.parsing.regions import Region
+from portrait_style.patchsynth.portrait.filters import disc, look_up
+from portrait_style.patchsynth.portrait.guides import Subject
+from portrait_style.patchsynth.portrait.margins import painted_area
+from portrait_style.patchsynth.portrait.materials import GROUPS, choose_donors, materials, region_areas
+from portrait_style.settings import Settings
+
+LONGEST_SIDE = 4096
+# Beyond this, enlarging an artwork only blurs it.
+MOST_ENLARGEMENT = 2.5
+# More copies of the face, as (mirrored, degrees), which offer its lines at more slopes.
+FACE_COPIES = ((True, 0), (False, 14), (True, 14))
+FACE_COPY_SIDE = 1.3
+
+
+def head_turn(face: Face) -> float:
+    """From −1, looking to the picture's left, to 1."""
+    left, right = (float(np.linalg.norm(face.landmarks[JAW][end] - face.landmarks[30])) for end in (1, 15))
+    return (left - right) / (left + right + 1e-6)
+
+
+@dataclass(frozen=True)
+class Placement:
+    """What a source depends on. Its sizes are rounded, so that similar photos share one source."""
+
+    unit: float
+    pixels: float
+    mirrored: bool
+    guides: tuple[str, ...]
+    published: bool
+    # The settings that matter, since a Settings cannot be hashed.
+    settings: tuple[tuple[str, object], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """A copy of the artwork: a (2, 3) map from the piece's pixels to the artwork's, and its width and height."""
+
+    matrix: np.ndarray
+    size: tuple[int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Copies of an artwork side by side, with their guides and where patches may be taken."""
+
+    rgb: np.ndarray
+    usable: np.ndarray
+    guides: dict[str, np.ndarray]
+    pieces: tuple[Piece, ...]
+    donors: np.ndarray | None = None
+
+
+class Artwork:
+    def __init__(self, portrait: Portrait) -> None:
+        self.name = portrait.picture.name
+        self.portrait = portrait.fitted(LONGEST_SIDE)
+        self.source = functools.lru_cache(4)(self._lay_out)
+
+    @functools.cached_property
+    def _painted_area(self) -> np.ndarray:
+        return painted_area(self.portrait)
+
+    def place(self, photo: Portrait, guides: tuple[str, ...], settings: Settings) -> Placement:
+        turns = [head_turn(portrait.faces[0]) if portrait.faces else 0 for portrait in (photo, self.portrait)]
+        relevant = ("brush", "vgg", "appearance_layer", "threads", "device")
+        return Placement(
+            unit=_rounded(face_unit(photo), 12),
+            pixels=_rounded(photo.rgb.shape[0] * photo.rgb.shape[1], 2),
+            mirrored=turns[0] * turns[1] < -0.004,
+            guides=guides,
+            published=settings.preset == "paper",
+            settings=tuple((name, getattr(settings, name)) for name in relevant),
+        )
+
+    def _lay_out(self, placement: Placement) -> Source:
+        settings = Settings().replace(**dict(placement.settings))
+        height, width = self.portrait.rgb.shape[:2]
+        filling = math.sqrt(placement.pixels / (height * width))
+        if placement.published or not self.portrait.faces:
+            scale = min(filling * settings.brush, MOST_ENLARGEMENT * max(settings.brush, 1))
+            whole, labels = self._copy(scale, False, placement, settings)
+            return dataclasses.replace(whole, donors=choose_donors(region_areas(labels, whole.usable), placement.unit))
+
+        matching = min(placement.unit / self.portrait.faces[0].frame.side, MOST_ENLARGEMENT)
+        main, labels = self._copy(matching, placement.mirrored, placement, settings)
+        donors = choose_donors(region_areas(labels, main.usable), matching * self.portrait.faces[0].frame.side)
+        face = self.portrait.faces[0].moved(cv2.invertAffineTransform(main.pieces[0].matrix))
+        parts = [main, *(_face_copy(main, face, *turn) for turn in FACE_COPIES)]
+        # Around a small face, the surroundings still want strokes in proportion to the picture.
+        surrounding = min(max(matching, 0.62 * filling), max(matching, 1.5)) * settings.brush
+        if abs(math.log(surrounding / matching)) > 0.2:
+            other, other_labels = self._copy(surrounding, placement.mirrored, placement, settings)
+            handed_over = (Region.BACKGROUND, Region.CLOTH) if settings.brush == 1 else tuple(Region)[: Region.GLASSES]
+            # The first copy keeps what lies near its features, or near the head, and the second gives the rest.
+            reach = 0.06 * face.frame.side
+            kept = [
+                cv2.dilate(np.isin(part, handed_over, invert=True).view(np.uint8), disc(reach))
+                for part in (labels, other_labels)
+            ]
+            if settings.brush == 1:
+                kept[1] = look_up(other_labels, (GROUPS == Region.SKIN).astype(np.uint8))
+            main.usable[kept[0] == 0] = 0
+            other.usable[kept[1] > 0] = 0
+            parts = [main, *(_face_copy(main, face, *turn) for turn in FACE_COPIES), other]
+        return _side_by_side(parts, donors)
+
+    def _copy(
+        self, scale: float, mirrored: bool, placement: Placement, settings: Settings
+    ) -> tuple[Source, np.ndarray]:
+        """The artwork at `scale`, cut down around its face if that is much larger than the photo, and its labels."""
+        height, width = self.portrait.rgb.shape[:2]
+        kept = min(math.sqrt(1.5 * placement.pixels / (height * width)) / scale, 1)
+        extent = np.array([width, height]) * kept
+        frame = self.portrait.faces[0].frame.scaled(1, 0.4) if self.portrait.faces else None
+        middle = np.array([frame.x, frame.y] if frame else [width / 2, height / 2])
+        corner = (middle - extent / 2).clip(0, np.array([width, height]) - extent)
+        size = tuple(np.maximum(np.round(extent * scale), 8).astype(int).tolist())
+        step = extent / size * (-1 if mirrored else 1, 1)
+        matrix = np.column_stack([np.diag(step), corner + (extent[0] * mirrored, 0) + step / 2 - 0.5])
+        portrait = self.portrait.viewed(matrix, size)
+        if placement.published:
+            labels, usable = portrait.labels, np.full(portrait.labels.shape, 255, np.uint8)
+        else:
+            labels = materials(portrait, in_artwork=True) if portrait.faces else np.zeros(size[::-1], np.uint8)
+            usable = self.portrait.view_of_map(self._painted_area, matrix, size, cv2.INTER_NEAREST)
+        subject = Subject(portrait, labels, placement.unit, settings, GROUPS, usable, bool(portrait.faces))
+        return Source(portrait.rgb, usable, subject.guides(placement.guides), (Piece(matrix, size),)), labels
+
+
+def face_unit(photo: Portrait) -> float:
+    return max(photo.faces[0].frame.side if photo.faces else min(photo.rgb.shape[:2]) / 3, 8)
+
+
+def _rounded(size: float, steps_per_doubling: int) -> float:
+    return 2 ** (round(math.log2(size) * steps_per_doubling) / steps_per_doubling)
+
+
+def _face_copy(main: Source, face: Face, mirrored: bool, degrees: float) -> Source:
+    frame = face.frame
+    side = max(round(frame.side * FACE_COPY_SIDE), 8)
+    # Whole pixels, so that an upright copy is not blurred.
+    x, y = (round(along - (side - 1) / 2) + (side - 1) / 2 for along in (frame.x, frame.y))
+    matrix = dataclasses.replace(frame, x=x, y=y, side=side, angle=math.radians(degrees)).to_picture(side)
+    if mirrored:
+        matrix = matrix @ [[-1, 0, side - 1], [0, 1, 0], [0, 0, 1]]
+
+    def cut(pixels: np.ndarray, method: int = cv2.INTER_NEAREST) -> np.ndarray:
+        return cv2.warpAffine(pixels, matrix, (side, side), flags=method | cv2.WARP_INVERSE_MAP)
+
+    guides = {name: cut(guide) for name, guide in main.guides.items()}
+    if mirrored and "alignment" in guides:
+        guides["alignment"][..., 0] = 255 - guides["alignment"][..., 0]
+    piece = Piece(main.pieces[0].matrix @ np.vstack([matrix, [0, 0, 1]]), (side, side))
+    return Source(cut(main.rgb, cv2.INTER_CUBIC), cv2.erode(cut(main.usable), disc(2)), guides, (piece,))
+
+
+def _side_by_side(parts: list[Source], donors: np.ndarray) -> Source:
+    sizes = [part.pieces[0].size for part in parts]
+    usable = [cv2.copyMakeBorder(part.usable[1:-1, 1:-1], 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=0) for part in parts]
+    return Source(
+        rgb=pack([part.rgb for part in parts], sizes),
+        usable=pack(usable, sizes),
+        guides={name: pack([part.guides[name] for part in parts], sizes) for name in parts[0].guides},
+        pieces=tuple(part.pieces[0] for part in parts),
+        donors=donors,
+    )
+
+
+def corners(sizes: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], tuple[int, int]]:
+    """Where pieces go when they fill columns as tall as the tallest, and the width and height of it all."""
+    tallest, placed, x, y, right = max(height for _, height in sizes), [], 0, 0, 0
+    for width, height in sizes:
+        if y + height > tallest:
+            x, y = right, 0
+        placed.append((x, y))
+        y, right = y + height, max(right, x + width)
+    return placed, (right, tallest)
+
+
+def pack(pictures: list[np.ndarray], sizes: list[tuple[int, int]]) -> np.ndarray:
+    places, (width, height) = corners(sizes)
+    sheet = np.zeros((height, width, *pictures[0].shape[2:]), np.uint8)
+    for picture, (x, y) in zip(pictures, places, strict=True):
+        sheet[y : y + picture.shape[0], x : x + picture.shape[1]] = picture
+    return sheet

@@ -1,0 +1,28 @@
+"""Quick filters for guides."""
+
+import cv2
+import numpy as np
+
+
+def smooth(pixels: np.ndarray, sigma: float) -> np.ndarray:
+    """A Gaussian blur whose cost does not grow with σ: wide ones are done on a smaller copy."""
+    if sigma < 0.35:
+        return pixels
+    height, width = pixels.shape[:2]
+    if sigma < 3 or min(height, width) < 8:
+        return cv2.GaussianBlur(pixels, (2 * round(2.5 * sigma) + 1,) * 2, sigma)
+    half = cv2.resize(pixels, (width // 2, height // 2), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(smooth(half, sigma / 2), (width, height), interpolation=cv2.INTER_LINEAR)
+
+
+def look_up(labels: np.ndarray, table: np.ndarray) -> np.ndarray:
+    """`table[labels]` for uint8 labels and a short table of single values, many times faster."""
+    return cv2.LUT(labels, np.resize(table, 256))
+
+
+def to_bytes(values: np.ndarray, scale: float, middle: float = 128) -> np.ndarray:
+    return cv2.addWeighted(values, scale, values, 0, middle, dtype=cv2.CV_8U)
+
+
+def disc(radius: float) -> np.ndarray:
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * max(round(radius), 1) + 1,) * 2)

@@ -1,0 +1,91 @@
+"""Paints one photo in the style of one artwork."""
+
+import math
+
+import numpy as np
+
+from portrait_style.parsing.portrait import Portrait
+from portrait_style.patchsynth import Guide, InitialField, Synthesis, synthesize_with_field
+from portrait_style.patchsynth.portrait.artwork import Artwork, Placement, Source, face_unit
+from portrait_style.patchsynth.portrait.enlarging import enlarge
+from portrait_style.patchsynth.portrait.guides import Subject, guidance
+from portrait_style.patchsynth.portrait.materials import materials
+from portrait_style.patchsynth.portrait.presets import choose_recipe
+from portrait_style.result import Trace
+from portrait_style.settings import Settings
+
+# A painting is composed on about this many pixels, or on more, up to a limit, to give a small face room.
+WORKING_PIXELS = (500_000, 2_000_000)
+LEAST_FACE_SIDE = 150
+
+
+def working_size(photo: Portrait, size: tuple[int, int]) -> tuple[int, int]:
+    """The size to compose at, for a result of `size`."""
+    pixels, face_side = size[0] * size[1], face_unit(photo) * size[0] / photo.rgb.shape[1]
+    usual, most = (math.sqrt(limit / pixels) for limit in WORKING_PIXELS)
+    scale = min(max(usual, LEAST_FACE_SIDE / face_side), most)
+    return size if scale > 0.8 else (max(round(size[0] * scale), 1), max(round(size[1] * scale), 1))
+
+
+def paint(
+    photo: Portrait,
+    artwork: Artwork,
+    size: tuple[int, int],
+    settings: Settings,
+    trace: Trace,
+    span: tuple[float, float],
+) -> np.ndarray:
+    """`span` is the part of the job's progress that this painting covers."""
+    working = working_size(photo, size)
+    share = working[0] * working[1] / (working[0] * working[1] + 0.4 * size[0] * size[1] * (working != size))
+    middle = span[0] + share * (span[1] - span[0])
+    small, source = compose(photo.resized(*working), artwork, settings, trace, span=(span[0], middle))
+    if working == size:
+        return small.picture
+    with trace.stage("enlarging"):
+        return enlarge(small, source, artwork, size, settings, trace.report(middle, span[1]))
+
+
+def place(photo: Portrait, artwork: Artwork, settings: Settings) -> Placement:
+    weights = choose_recipe(settings, face_unit(photo)).weights
+    return artwork.place(photo, tuple(name for name, weight in weights.items() if weight) or ("semantic",), settings)
+
+
+def compose(
+    photo: Portrait,
+    artwork: Artwork,
+    settings: Settings,
+    trace: Trace,
+    *,
+    placement: Placement | None = None,
+    initial: InitialField | None = None,
+    span: tuple[float, float] = (0, 1),
+) -> tuple[Synthesis, Source]:
+    """Paint at the photo's own size. A video holds `placement` still, and starts from the last frame's field."""
+    placement = placement or place(photo, artwork, settings)
+    recipe = choose_recipe(settings, placement.unit)
+    with trace.stage("artwork"):
+        source = artwork.source(placement)
+    with trace.stage("refinement"):
+        labels = photo.labels if recipe.published else materials(photo, in_artwork=False)
+    with trace.stage("guides"):
+        assert source.donors is not None
+        subject = Subject(photo, labels, placement.unit, settings, source.donors, None, bool(artwork.portrait.faces))
+        trace.guides = {name: (source.guides[name], guide) for name, guide in subject.guides(placement.guides).items()}
+        pull = None if recipe.published else guidance(subject)
+    with trace.stage("synthesis"):
+        synthesis = synthesize_with_field(
+            source.rgb,
+            [Guide(*pair, recipe.weights[name], name) for name, pair in trace.guides.items()],
+            uniformity=recipe.uniformity,
+            seed=settings.seed,
+            threads=settings.threads,
+            vote=recipe.vote,
+            fine_guidance=recipe.fine_guidance,
+            guidance=pull,
+            source_mask=source.usable,
+            initial=initial,
+            progress=trace.report(*span),
+        )
+    trace.source, trace.field = source.rgb, synthesis.field
+    return synthesis, source

@@ -1,0 +1,39 @@
+"""The two presets, and what strength does to each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from portrait_style.patchsynth.voting import Vote
+from portrait_style.settings import Settings
+
+DEFAULT_STRENGTH = 0.5
+
+WEIGHTS = {"semantic": 5.0, "position": 0.0, "appearance": 0.7, "tone": 2.0, "contrast": 1.0, "alignment": 2.0}
+UNIFORMITY = 1200.0
+# How hard the guides pull on detail of a given size, at the default strength: a pixel's size in face sides, and pull.
+DETAIL_SIZES = (1 / 440, 1 / 220, 1 / 110, 1 / 55, 1 / 28)
+DETAIL_PULLS = (0.08, 0.15, 0.3, 0.6, 1.0)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    weights: dict[str, float]
+    uniformity: float
+    vote: Vote = "average"
+    fine_guidance: tuple[float, ...] = ()  # From the finest level up.
+    published: bool = False
+
+
+def choose_recipe(settings: Settings, face_side: float) -> Recipe:
+    """`face_side` is in working pixels."""
+    # From 1 at strength 0 to −1 at strength 1.
+    nearness = 1 - 2 * (DEFAULT_STRENGTH if settings.strength is None else settings.strength)
+    if settings.preset == "paper":
+        weights = {"semantic": 5.0, "position": 5.0, "appearance": 8.0**nearness}
+        return Recipe(weights | dict(settings.guide_weights), 3500, published=True)
+    sizes = 2.0 ** np.arange(5) / face_side
+    pulls = np.exp(np.interp(np.log(sizes), np.log(DETAIL_SIZES), np.log(DETAIL_PULLS)))
+    weights = WEIGHTS | {name: WEIGHTS[name] * 2.0**nearness for name in ("appearance", "tone", "contrast")}
+    fine_guidance = tuple((pulls ** (1 - 0.7 * nearness)).tolist())
+    return Recipe(weights | dict(settings.guide_weights), UNIFORMITY * 2.0**-nearness, "contrast", fine_guidance)

@@ -1,0 +1,150 @@
+"""Everything that can be set about a job. The command builds its flags from this class."""
+
+import dataclasses
+import difflib
+import math
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Annotated, Any
+
+from portrait_style.errors import SettingError
+
+GUIDE_NAMES = ("semantic", "position", "appearance", "tone", "contrast", "alignment")
+STYLED_REGIONS = ("background", "skin", "hair", "cloth")
+LARGEST_SIZE = 16_384
+
+CHOICES = {
+    "engine": ("exemplar", "gan"),
+    "preset": ("default", "paper"),
+    "frame": (None, "photo", "face"),
+    "colours": ("artwork", "photo"),
+    "background": ("paint", "keep", "clear"),
+    "skin": ("photo", "reference"),
+    "device": ("cpu", "cuda"),
+}
+RANGES = {"strength": (0, 1), "brush": (0.25, 4), "blend": (0, 1)}
+WHOLE_RANGES = {"seed": (0, math.inf), "size": (16, LARGEST_SIZE), "threads": (1, 1024), "appearance_layer": (1, 5)}
+ENGINE_ONLY = {
+    "exemplar": ("colours", "brush", "guide_weights", "region_styles", "style_labels", "vgg", "appearance_layer"),
+    "gan": ("skin", "weights", "blend_with", "blend"),
+}
+# A Stylizer reads these when it prepares the style, so one call cannot change them.
+PREPARED = ("engine", "weights", "blend_with", "region_styles", "style_labels", "device")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    engine: Annotated[str, "exemplar repaints the photo in an artwork's strokes; gan draws the face as anime."] = (
+        "exemplar"
+    )
+    preset: Annotated[str, "default, or paper for the method as published."] = "default"
+    strength: Annotated[float | None, "0 is near the photo and 1 near the style. [exemplar: 0.5, gan: 1]"] = None
+    seed: Annotated[int, "Another seed gives another take."] = 0
+    frame: Annotated[str | None, "photo keeps its frame; face gives a square avatar. [exemplar: photo, gan: face]"] = (
+        None
+    )
+    size: Annotated[int | None, "The longer side in pixels. [the photo's; 512 for a face]"] = None
+    faces: Annotated[tuple[int, ...], "Paint this face as a face, counting from 0, the largest. Repeatable. [all]"] = ()
+    background: Annotated[str, "paint it, keep the photo's, or clear it."] = "paint"
+
+    colours: Annotated[str, "Exemplar: the artwork's colours, or the photo's."] = "artwork"
+    brush: Annotated[float, "Exemplar: the size of the strokes, from 0.25 to 4."] = 1.0
+    guide_weights: Annotated[Mapping[str, float], f"Exemplar: GUIDE=X, for {', '.join(GUIDE_NAMES)}. Repeatable."] = (
+        field(default_factory=dict)
+    )
+    region_styles: Annotated[Mapping[str, Any], f"Exemplar: REGION=STYLE, for {', '.join(STYLED_REGIONS)}."] = field(
+        default_factory=dict
+    )
+    style_labels: Annotated[Any, "Exemplar: the artwork's corrected labels, as `parse` writes them."] = None
+    vgg: Annotated[Path | None, "Exemplar: a folder of full-size VGG weights for the appearance guide."] = None
+    appearance_layer: Annotated[int, "Exemplar: the layer of those weights, N in reluN_1."] = 3
+
+    skin: Annotated[str, "GAN: the photo's skin tone, or the reference's."] = "photo"
+    weights: Annotated[Path | None, "GAN: a generator that `train gan` or `import-anigan` wrote."] = None
+    blend_with: Annotated[Any, "GAN: a second style."] = None
+    blend: Annotated[float, "GAN: the second style's share."] = 0.5
+
+    threads: Annotated[int | None, "The cores to use. [all]"] = None
+    device: Annotated[str, "cpu, or cuda for the networks, with onnxruntime-gpu."] = "cpu"
+
+    def __post_init__(self) -> None:
+        for name, choices in CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise SettingError(unknown(name, getattr(self, name), filter(None, choices)))
+        for kind, ranges in ((Real, RANGES), (Integral, WHOLE_RANGES)):
+            for name, (low, high) in ranges.items():
+                if not (getattr(self, name) is None is _DEFAULTS[name]):
+                    _check_number(name, getattr(self, name), kind, low, high)
+        self._check_collections()
+        self._check_combinations()
+
+    def _check_collections(self) -> None:
+        object.__setattr__(self, "faces", tuple(self.faces) if isinstance(self.faces, Iterable) else (self.faces,))
+        for index in self.faces:
+            _check_number("a face's number", index, Integral, 0, math.inf)
+        for setting, kind, names in (
+            ("guide_weights", "guide", GUIDE_NAMES),
+            ("region_styles", "region", STYLED_REGIONS),
+        ):
+            if not isinstance(getattr(self, setting), Mapping):
+                raise SettingError(f"{setting} must be a dictionary by {kind}")
+            object.__setattr__(self, setting, dict(getattr(self, setting)))
+            for name in getattr(self, setting):
+                if name not in names:
+                    raise SettingError(unknown(kind, name, names))
+        for name, weight in self.guide_weights.items():
+            _check_number(f"the {name} guide's weight", weight, Real, 0, 1e6)
+        for name in ("vgg", "weights"):
+            if not isinstance(getattr(self, name), str | os.PathLike | None):
+                raise SettingError(f"{name} must be a path")
+
+    def _check_combinations(self) -> None:
+        changed = self.changed()
+        for engine, names in ENGINE_ONLY.items():
+            for name in names:
+                if engine != self.engine and name in changed:
+                    raise SettingError(f"{name} is a setting of the {engine} engine, not of the {self.engine} engine")
+        if self.engine == "gan" and self.preset == "paper" and self.weights is None:
+            raise SettingError("no generator of the paper's size ships, so that preset needs --weights")
+        if "appearance_layer" in changed and self.vgg is None:
+            raise SettingError("the shipped appearance network is relu3_1; another layer needs --vgg")
+
+    def changed(self) -> dict[str, Any]:
+        """The settings that are not at their defaults."""
+        values = {name: getattr(self, name) for name in _DEFAULTS}
+        return {
+            name: value
+            for name, value in values.items()
+            if (value is not None if _DEFAULTS[name] is None else value != _DEFAULTS[name])
+        }
+
+    def replace(self, **changes: Any) -> "Settings":
+        for name in changes:
+            if name not in _DEFAULTS:
+                raise SettingError(unknown("setting", name, _DEFAULTS))
+        return dataclasses.replace(self, **changes)
+
+    @property
+    def avatar(self) -> bool:
+        return self.frame == "face" or (self.frame is None and self.engine == "gan")
+
+
+_DEFAULTS = {
+    entry.name: {} if entry.default is dataclasses.MISSING else entry.default for entry in dataclasses.fields(Settings)
+}
+
+
+def unknown(kind: str, given: object, known: Iterable[str]) -> str:
+    """A message that suggests the near names, or else lists them all."""
+    names = list(known)
+    near = difflib.get_close_matches(str(given), names)
+    return f"unknown {kind} {given!r}: " + (f"did you mean {' or '.join(near)}?" if near else f"use {', '.join(names)}")
+
+
+def _check_number(name: str, value: Any, kind: type, low: float, high: float) -> None:
+    if not (isinstance(value, kind) and low <= value <= high):  # type: ignore[operator]
+        limits = f"of at least {low}" if high == math.inf else f"from {low:g} to {high:g}"
+        raise SettingError(f"{name} must be a {'whole ' if kind is Integral else ''}number {limits}, not {value!r}")

@@ -1,0 +1,115 @@
+"""Chooses the engine, holds the prepared style, and takes a photo through to a picture."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from portrait_style.compositing import finish
+from portrait_style.errors import InputError, SettingError
+from portrait_style.files import PathLike, check_output
+from portrait_style.images import PictureSource, read_picture, to_pil
+from portrait_style.parsing.geometry import avatar_frame
+from portrait_style.parsing.portrait import Portrait, parse
+from portrait_style.result import Result, Trace
+from portrait_style.settings import PREPARED, Settings
+from portrait_style.styles.files import write_style
+
+AVATAR_SIZE = 512
+
+
+class Stylizer:
+    """A prepared style. Safe to share between threads. The keywords are the fields of `Settings`.
+
+    `style` is a picture, a built-in style's name, a style file, or a folder of artworks to choose from.
+    """
+
+    def __init__(self, style: Any, engine: str = "exemplar", preset: str = "default", **settings: Any) -> None:
+        self.settings = Settings().replace(engine=engine, preset=preset, **settings)
+        self.engine: Any
+        # Each engine's libraries load only when it is chosen.
+        if engine == "gan":
+            from portrait_style.gan.engine import GanEngine
+
+            self.engine = GanEngine(style, self.settings)
+        else:
+            from portrait_style.patchsynth.portrait.engine import ExemplarEngine
+
+            self.engine = ExemplarEngine(style, self.settings)
+
+    def __call__(self, photo: PictureSource | Portrait, **options: Any) -> Any:
+        """An array for an array, and a PIL image for anything else. The keywords are those of `render`."""
+        picture = self.render(photo, **options).picture
+        if not isinstance(photo, np.ndarray):
+            return to_pil(picture)
+        return picture.rgb if picture.alpha is None else np.dstack([picture.rgb, picture.alpha])
+
+    def render(
+        self,
+        photo: PictureSource | Portrait,
+        *,
+        labels: PictureSource | None = None,
+        progress: Callable[[float], None] | None = None,
+        **changes: Any,
+    ) -> Result:
+        """The picture with all that led to it.
+
+        `labels` are the photo's corrected regions, `progress` gets the share done, and `changes` override settings.
+        """
+        for name in changes.keys() & PREPARED:
+            raise SettingError(f"{name} is part of the prepared style: give it to Stylizer, not to one call")
+        settings, trace = self.settings.replace(**changes), Trace(progress)
+        with trace.stage("reading"):
+            source = photo if isinstance(photo, Portrait) else read_picture(photo)
+        with trace.stage("faces"):
+            largest_only = settings.avatar and not settings.faces
+            portrait = parse(source, largest_only=largest_only, threads=settings.threads, device=settings.device)
+        if labels is not None:
+            portrait = portrait.with_labels(labels)
+        _require_faces(portrait, settings)
+        painting, shown = self._paint(portrait, settings, trace)
+        with trace.stage("finishing"):
+            picture = finish(painting, shown, settings)
+        if progress is not None:
+            progress(1.0)
+        return Result(picture, portrait, trace)
+
+    def _paint(self, portrait: Portrait, settings: Settings, trace: Trace) -> tuple[np.ndarray, Portrait]:
+        """The painting, and the photo in the painting's frame."""
+        if not settings.avatar:
+            size = portrait.size_with_longer_side(settings.size or max(portrait.rgb.shape[:2]))
+            if settings.engine == "gan":
+                from portrait_style.hybrid import paint_hybrid
+
+                return paint_hybrid(self.engine, portrait, size, settings, trace)
+            return self.engine.paint(portrait, size, settings, trace), portrait
+        face, side = portrait.faces[settings.faces[0] if settings.faces else 0], settings.size or AVATAR_SIZE
+        if settings.engine == "gan":
+            return self.engine.draw(portrait, face, side, settings, trace)
+        head = portrait.led_by(face).viewed(avatar_frame(face.anchors).to_picture(side), (side, side))
+        return self.engine.paint(head, (side, side), settings, trace), head
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write the prepared style as a .style file, which opens without running a network."""
+        write_style(check_output(path, overwrite=overwrite), self.engine.prepared_style())
+
+
+def _require_faces(portrait: Portrait, settings: Settings) -> None:
+    portrait.largest_face()
+    for index in settings.faces:
+        if index >= len(portrait.faces):
+            raise InputError(f"{portrait.picture.name}: has no face {index}; its last is {len(portrait.faces) - 1}")
+
+
+def stylize(
+    photo: PictureSource | Portrait,
+    style: Any,
+    engine: str = "exemplar",
+    preset: str = "default",
+    *,
+    labels: PictureSource | None = None,
+    progress: Callable[[float], None] | None = None,
+    **settings: Any,
+) -> Any:
+    """One photo in one style: an array for an array, and a PIL image for anything else."""
+    return Stylizer(style, engine, preset, **settings)(photo, labels=labels, progress=progress)

@@ -1,0 +1,114 @@
+"""Each model's command, its export, and going on from the shipped file."""
+
+import json
+import pkgutil
+
+import numpy as np
+import pytest
+import torch
+
+from portrait_style.cli.train import MODELS
+from portrait_style.parsing.geometry import shrink
+from portrait_style.runtime import load_network, shipped_weights, to_batch
+from portrait_style.training.detector import detector_targets
+from portrait_style.training.loop import train
+from portrait_style.training.options import Budget, GanOptions
+from portrait_style.training.parser import region_losses
+from portrait_style.training.run import Run
+
+cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+
+
+def inputs(model, data):
+    return {
+        "detector": {"faces": (data / "faces.csv",)},
+        "landmarks": {"faces": (data / "faces.csv",), "artworks": (data / "anime",), "vgg": data / "networks"},
+        "parser": {"regions": (data / "photos",)},
+        "appearance": {"pictures": (data / "photos",), "vgg": data / "networks"},
+        "upscaler": {"anime": (data / "anime",)},
+        "gan": {"photos": (data / "photos",), "anime": (data / "anime",), "kid_samples": 0},
+    }[model] | {"backbones": data / "networks", "batch": 2}
+
+
+def flags(values):
+    pairs = ((name, one) for name, value in values.items() for one in (value if isinstance(value, tuple) else [value]))
+    return [word for name, one in pairs for word in (f"--{name.replace('_', '-')}", one)]
+
+
+def restored(options, folder):
+    kind = pkgutil.resolve_name(f"portrait_style.training.{options.task}")
+    task = kind(kind.prepare(options, folder), torch.device("cpu"))
+    Run(folder).restore(task)
+    return task
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_training_goes_on_from_the_shipped_file_and_both_forms_agree(model, data, photo, command, tmp_path):
+    values = inputs(model, data) | {"init": "shipped"}
+    status, printed, said = command("train", model, *flags(values), "--steps", 2, "--device", "cpu", "-o", tmp_path)
+    assert status == 0, said
+    assert printed.strip() == str(tmp_path / f"{model}.onnx")
+    assert json.loads((tmp_path / "stats.jsonl").read_text().splitlines()[-1])["step"] == 2
+    assert (tmp_path / "samples-0000002.png").exists()
+
+    side = {"detector": 192, "landmarks": 160, "parser": 256, "appearance": 96}.get(model, 128)
+    picture = to_batch(shrink(photo[20:240, 40:260], side, side)[None])
+    average = restored(MODELS[model](**values), tmp_path).average
+
+    def run(weights):
+        network = load_network(model, weights)
+        if model != "gan":
+            return network(picture)[0]
+        code = network(picture[:0], np.zeros((0, 64), np.float32), picture)[1]
+        return network(picture, code, picture[:0])[0]
+
+    expected = average(*[torch.from_numpy(picture)] * (2 if model == "gan" else 1))
+    expected = (expected[0] if model == "landmarks" else expected).numpy()
+    exported, shipped = run(tmp_path / f"{model}.onnx"), run(shipped_weights(model))
+    assert np.abs(exported - expected).mean() < 0.01 * expected.std()
+    assert 0 < np.abs(exported - shipped).mean() < 0.3 * shipped.std()
+    assert str(tmp_path.parent).encode() not in (tmp_path / f"{model}.onnx").read_bytes()
+
+
+@pytest.mark.parametrize("ablation", [None, "one-branch"])
+def test_the_published_recipe_learns_to_reconstruct(ablation, data, tmp_path):
+    options = GanOptions(**inputs("gan", data), preset="paper", ablation=ablation, width=1 / 16, rate=1e-3)
+    torch.manual_seed(0)
+    task = restored(options, tmp_path)
+    steps = [task.step() for _ in range(8)]
+    assert list(task.discriminator.branches) == (["anime"] if ablation else ["photo", "anime"])
+    assert all(steps[-1][name] > 0 for name in ("penalty", "feature_matching", "domain_matching"))
+    assert steps[-1]["reconstruction"] < 0.8 * steps[0]["reconstruction"]
+
+
+def test_a_label_scores_the_whole_set_that_it_allows():
+    person = torch.tensor([False, True, True, True, True, True]).view(1, 6, 1, 1)
+    as_region = [region_losses(20 * torch.eye(6)[index].view(1, 6, 1, 1), person)["likelihood"] for index in range(6)]
+    assert as_region[0] > 10
+    assert max(as_region[1:]) < 1e-3
+
+
+def test_detector_targets_point_at_sure_faces_and_leave_out_doubtful_ones():
+    centres = torch.tensor([[[-28.0, -28], [36, 36]]])
+    anchors = centres[:, :, None] + torch.tensor([[-8.0, -6], [8, -6], [0, 11]])
+    targets = detector_targets(centres, torch.tensor([[32.0, 32]]), anchors, torch.tensor([[0.9, 0.4]]), 128)[0]
+    heat, counted, shape = targets[0], targets[1], targets[2:]
+    assert (heat[4, 4], counted[4, 4], counted[12, 12], counted[4, 12]) == (1, 1, 0, 1)
+    assert heat[12, 12] < 1e-6
+    torch.testing.assert_close(shape[1:, 4, 4] * 64 * shape[0, 4, 4].exp(), torch.tensor([-8.0, -6, 8, -6, 0, 11]))
+
+
+@cuda
+@pytest.mark.parametrize("model", [*MODELS, "paper"])
+def test_cuda_replays_steps_and_resumes(model, data, tmp_path, monkeypatch):
+    paper = {"preset": "paper", "width": 1 / 8} if model == "paper" else {}
+    options = MODELS.get(model, GanOptions)(**inputs("gan" if paper else model, data), **paper)
+    monkeypatch.setattr(
+        pkgutil.resolve_name(f"portrait_style.training.{options.task}"), "export", lambda *_, **__: None
+    )
+    averages = []
+    for steps in (6, 12):
+        train(options, Budget(steps=steps, device="cuda"), tmp_path, print)
+        averages.append(torch.cat([tensor.flatten() for tensor in restored(options, tmp_path).average.parameters()]))
+    assert averages[1].isfinite().all()
+    assert not torch.equal(*averages)
