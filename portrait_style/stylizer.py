@@ -66,15 +66,15 @@ class Stylizer:
             portrait = parse(source, largest_only=largest_only, threads=settings.threads, device=settings.device)
         if labels is not None:
             portrait = portrait.with_labels(labels)
-        _require_faces(portrait, settings)
-        painting, shown = self._paint(portrait, settings, trace)
+        require_faces(portrait, settings)
+        painting, shown = self.paint(portrait, settings, trace)
         with trace.stage("finishing"):
             picture = finish(painting, shown, settings)
         if progress is not None:
             progress(1.0)
         return Result(picture, portrait, trace)
 
-    def _paint(self, portrait: Portrait, settings: Settings, trace: Trace) -> tuple[np.ndarray, Portrait]:
+    def paint(self, portrait: Portrait, settings: Settings, trace: Trace) -> tuple[np.ndarray, Portrait]:
         """The painting, and the photo in the painting's frame."""
         if not settings.avatar:
             size = portrait.size_with_longer_side(settings.size or max(portrait.rgb.shape[:2]))
@@ -94,7 +94,7 @@ class Stylizer:
         write_style(check_output(path, overwrite=overwrite), self.engine.prepared_style())
 
 
-def _require_faces(portrait: Portrait, settings: Settings) -> None:
+def require_faces(portrait: Portrait, settings: Settings) -> None:
     portrait.largest_face()
     for index in settings.faces:
         if index >= len(portrait.faces):

@@ -1,5 +1,7 @@
 """The exemplar engine as the Stylizer sees it."""
 
+import copy
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -31,9 +33,17 @@ class ExemplarEngine:
 
         self._style = prepare(style, settings.style_labels)
         self._region_styles = {name: prepare(style) for name, style in settings.region_styles.items()}
+        self._paint: Callable[..., np.ndarray] = paint
 
     def artwork_for(self, photo: Portrait) -> Artwork:
         return _chosen(self._style, photo)
+
+    def held_for(self, photo: Portrait, painter: Callable[..., np.ndarray]) -> "ExemplarEngine":
+        """A copy for a video: it keeps the artworks that suit `photo`, and calls `painter` in place of `paint`."""
+        held = copy.copy(self)
+        held._style, held._paint = self.artwork_for(photo), painter
+        held._region_styles = {name: _chosen(style, photo) for name, style in self._region_styles.items()}
+        return held
 
     def paint(self, photo: Portrait, size: tuple[int, int], settings: Settings, trace: Trace) -> np.ndarray:
         with trace.stage("segmentation"):
@@ -45,10 +55,12 @@ class ExemplarEngine:
             if not artwork.portrait.faces:
                 trace.notes.append(f"{artwork.name}: no face found, so it is used as a texture")
         parts = len(layers) + 1
-        painting = paint(photo, main, size, settings, trace, (0, 1 / parts))
+        painting = self._paint(photo, main, size, settings, trace, (0, 1 / parts))
         full = photo.resized(*size) if layers or settings.colours == "photo" else photo
         for index, (name, artwork) in enumerate(layers, 1):
-            layer = paint(photo, artwork, size, settings, Trace(trace.progress), (index / parts, (index + 1) / parts))
+            layer = self._paint(
+                photo, artwork, size, settings, Trace(trace.progress), (index / parts, (index + 1) / parts)
+            )
             regions = [region for region in Region if COARSE[region] == STYLED_REGIONS.index(name)]
             painting = blend(painting, layer, full.mask(*regions))
         return in_photo_colours(painting, full) if settings.colours == "photo" else painting

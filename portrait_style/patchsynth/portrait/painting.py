@@ -1,11 +1,12 @@
 """Paints one photo in the style of one artwork."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from portrait_style.parsing.portrait import Portrait
-from portrait_style.patchsynth import Guide, InitialField, Synthesis, synthesize_with_field
+from portrait_style.patchsynth import Guide, Synthesis, synthesize_with_field
 from portrait_style.patchsynth.portrait.artwork import Artwork, Placement, Source, face_unit
 from portrait_style.patchsynth.portrait.enlarging import enlarge
 from portrait_style.patchsynth.portrait.guides import Subject, guidance
@@ -58,10 +59,10 @@ def compose(
     trace: Trace,
     *,
     placement: Placement | None = None,
-    initial: InitialField | None = None,
+    synthesizer: Callable[..., Synthesis] = synthesize_with_field,
     span: tuple[float, float] = (0, 1),
 ) -> tuple[Synthesis, Source]:
-    """Paint at the photo's own size. A video holds `placement` still, and starts from the last frame's field."""
+    """Paint at the photo's own size. A video holds `placement` still, and its synthesizer has a memory."""
     placement = placement or place(photo, artwork, settings)
     recipe = choose_recipe(settings, placement.unit)
     with trace.stage("artwork"):
@@ -74,7 +75,7 @@ def compose(
         trace.guides = {name: (source.guides[name], guide) for name, guide in subject.guides(placement.guides).items()}
         pull = None if recipe.published else guidance(subject)
     with trace.stage("synthesis"):
-        synthesis = synthesize_with_field(
+        synthesis = synthesizer(
             source.rgb,
             [Guide(*pair, recipe.weights[name], name) for name, pair in trace.guides.items()],
             uniformity=recipe.uniformity,
@@ -84,7 +85,6 @@ def compose(
             fine_guidance=recipe.fine_guidance,
             guidance=pull,
             source_mask=source.usable,
-            initial=initial,
             progress=trace.report(*span),
         )
     trace.source, trace.field = source.rgb, synthesis.field
