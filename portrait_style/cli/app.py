@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from portrait_style.cli import stylize, synth, tools, train
+from portrait_style.cli import serve, stylize, synth, tools, train
 from portrait_style.errors import PortraitStyleError, SettingError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -20,6 +20,7 @@ def describe() -> None:
 
 for command in (stylize.stylize, tools.demo, tools.styles, tools.parse, tools.save_style, tools.import_anigan):
     app.command()(command)
+app.command()(serve.serve)
 app.command(context_settings=synth.CONTEXT_SETTINGS)(synth.synth)
 app.add_typer(train.app, name="train")
 
