@@ -104,7 +104,8 @@ def view(
         x0, y0 = (seen.min(0) - step).clip(0, np.array(pixels.shape[1::-1]) - 1).astype(int)
         x1, y1 = np.maximum(seen.max(0) + step, (x0, y0)).astype(int) + 1
         part = pixels[y0:y1, x0:x1]
-        pixels = shrink(part, math.ceil(part.shape[1] / step), math.ceil(part.shape[0] / step))
+        # Not all the way, or the warp would blur it a second time.
+        pixels = shrink(part, *(math.ceil(side * 1.3 / step) for side in part.shape[1::-1]))
         to_part = np.vstack([matrix, [0, 0, 1]]) - [[0, 0, x0], [0, 0, y0], [0, 0, 0]]
         matrix = scaling(part.shape[1::-1], pixels.shape[1::-1]) @ to_part
     flags = method | cv2.WARP_INVERSE_MAP

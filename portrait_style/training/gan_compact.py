@@ -19,6 +19,7 @@ from portrait_style.training.perceptual import PerceptualLoss
 from portrait_style.training.task import Statistics
 
 LOSS_WEIGHTS = {
+    "layout": 8.0,
     "mouth": 2.0,
     "hair": 2.5,
     "skin": 2.0,
@@ -26,11 +27,12 @@ LOSS_WEIGHTS = {
     "eye_shape": 1.0,
     "restoration": 2.0,
     "perceptual": 0.5,
-    "adversarial": 0.1,
 }
 AVERAGE_WEIGHT = 0.003
 # The share of a run in which the discriminator catches up with a generator that `init` gave a head start.
 CATCH_UP = 0.03
+# The share of a fresh run without the adversarial loss, which would drown out the style code at the start.
+FIXED_LOSSES_FIRST = 0.06
 
 
 class CompactGanTask(GanTask):
@@ -52,7 +54,7 @@ class CompactGanTask(GanTask):
         self.projection.compile()
 
     def rate_factor(self, progress: float, optimizer: str) -> float:
-        if self.options.init is not None and optimizer == "generator":
+        if self.options.init is not None and self.options.adversarial_weight and optimizer == "generator":
             return super().rate_factor(max(progress - CATCH_UP, 0), optimizer) * (progress > CATCH_UP)
         return super().rate_factor(progress, optimizer)
 
@@ -60,39 +62,40 @@ class CompactGanTask(GanTask):
         restored = max(self.options.batch // 4, 1)
         translated = max(self.options.batch - restored, 1)
         photos, planes = self.draw(translated, self.photos, self.layouts)
-        (references,), (originals,), (real,) = (
-            self.draw(count, self.anime) for count in (translated, restored, translated)
-        )
+        (references,), (originals,) = self.draw(translated, self.anime), self.draw(restored, self.anime)
         # Some photos are their own reference, which teaches the style code to keep a sitter's colours.
         drawn = ~Chance.per_picture(photos).happens(0.08)
         references = torch.where(drawn, references, photos**OWN_REFERENCE_GAMMA)
         faces = torch.cat([on_some(photos, (0.15, grain), (0.15, out_of_focus)), _degrade(originals)])
         styles = torch.cat([references, originals.flip(3)])
         with self.mixed_precision():
-            avatars, restorations = self.generator(_channels_last(faces), _channels_last(styles)).split(
-                [translated, restored]
-            )
-            fake, real = _channels_last(_jitter(avatars)), _channels_last(_jitter(real))
-            fake_features, real_features = self.projection(fake), self.projection(real)
-            both = [
-                torch.cat([a, b.detach()]) for a, b in zip([real, *real_features], [fake, *fake_features], strict=True)
-            ]
+            pictures = self.generator(_channels_last(faces), _channels_last(styles))
+            avatars, restorations = pictures.split([translated, restored])
+            perceptual = self.perceptual(restorations[:, :, *FACE], originals[:, :, *FACE])
+        statistics = draft_losses(avatars, photos, _layout(planes), references, drawn)
+        statistics |= {"restoration": F.l1_loss(restorations, originals), "perceptual": perceptual}
+        total = torch.stack([weight * statistics[name] for name, weight in LOSS_WEIGHTS.items()]).sum()
+        if self.options.adversarial_weight:
+            statistics |= self._contest(avatars)
+            ramp = (self.progress / FIXED_LOSSES_FIRST - 1).clamp(0, 1) if self.options.init is None else 1
+            total = total + ramp * self.options.adversarial_weight * statistics["adversarial"]
+        self.descend("generator", total)
+        self.update_average(self.generator, AVERAGE_WEIGHT)
+        return statistics
+
+    def _contest(self, avatars: Tensor) -> Statistics:
+        """One step of the discriminator, and then the generator's loss against it."""
+        fake, real = (_channels_last(_jitter(part)) for part in (avatars, *self.draw(len(avatars), self.anime)))
+        with self.mixed_precision():
+            fakes, reals = [fake, *self.projection(fake)], [real, *self.projection(real)]
+            both = [torch.cat([a, b.detach()]) for a, b in zip(reals, fakes, strict=True)]
             scores = self.discriminator(both[0], both[1:])
         judging = torch.stack([losses.discriminator_hinge(*part.chunk(2)) for part in scores])
         self.descend("discriminator", judging.sum())
-
         with self.mixed_precision():
-            scores = self.discriminator(fake, fake_features)
-            perceptual = self.perceptual(restorations[:, :, *FACE], originals[:, :, *FACE])
-        drawing = draft_losses(avatars, photos, _layout(planes), references, drawn) | {
-            "restoration": F.l1_loss(restorations, originals),
-            "perceptual": perceptual,
-            "adversarial": torch.stack([losses.generator_hinge(part) for part in scores]).sum(),
-        }
-        weights = LOSS_WEIGHTS | {"layout": self.options.layout_weight}
-        self.descend("generator", torch.stack([weights[name] * loss for name, loss in drawing.items()]).sum())
-        self.update_average(self.generator, AVERAGE_WEIGHT)
-        return drawing | {f"discriminator_{index}": loss for index, loss in enumerate(judging)}
+            scores = self.discriminator(fakes[0], fakes[1:])
+        adversarial = torch.stack([losses.generator_hinge(part) for part in scores]).sum()
+        return {"adversarial": adversarial} | {f"discriminator_{index}": loss for index, loss in enumerate(judging)}
 
 
 def _channels_last(pictures: Tensor) -> Tensor:

@@ -122,7 +122,7 @@ class GanOptions(TaskOptions):
     preset: Annotated[str, "default, or paper for the published size and recipe."] = "default"
     ablation: Annotated[str | None, f"One of {', '.join(ABLATIONS)}."] = None
     width: Annotated[float, "Multiplies the networks' widths."] = 1.0
-    layout_weight: Annotated[float, "How firmly the default recipe holds the photo's hairstyle and background."] = 8.0
+    adversarial_weight: Annotated[float, "Default recipe: more looks more like anime, less more like the photo."] = 0.03
     kid_samples: Annotated[int, "Pictures for the KID at each checkpoint; 0 leaves it out."] = 200
     batch: Annotated[int, "Pictures per step and process; 0 takes the preset's."] = 0
     rate: Annotated[float, "The peak learning rate; 0 takes the preset's."] = 0.0
@@ -136,8 +136,8 @@ class GanOptions(TaskOptions):
             raise SettingError("give both photos and anime, or a folder that is aligned already")
         if self.ablation == "one-branch" and self.architecture.compact:
             raise SettingError("only the paper preset's discriminator has two branches")
-        if not (0 <= self.layout_weight < math.inf and (self.kid_samples == 0 or self.kid_samples > 1)):
-            raise SettingError("layout_weight cannot be negative, and kid_samples must be 0 or above 1")
+        if not (0 <= self.adversarial_weight < math.inf and (self.kid_samples == 0 or self.kid_samples > 1)):
+            raise SettingError("adversarial_weight cannot be negative, and kid_samples must be 0 or above 1")
 
     @property
     def architecture(self) -> Architecture:

@@ -13,7 +13,7 @@ from portrait_style.parsing.geometry import JAW
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import Region
 from portrait_style.patchsynth.portrait.filters import disc, look_up
-from portrait_style.patchsynth.portrait.guides import Subject
+from portrait_style.patchsynth.portrait.guides import Subject, stroke_band
 from portrait_style.patchsynth.portrait.margins import painted_area
 from portrait_style.patchsynth.portrait.materials import GROUPS, choose_donors, materials, region_areas
 from portrait_style.settings import Settings
@@ -22,7 +22,7 @@ LONGEST_SIDE = 4096
 # Beyond this, enlarging an artwork only blurs it.
 MOST_ENLARGEMENT = 2.5
 # More copies of the face, as (mirrored, degrees), which offer its lines at more slopes.
-FACE_COPIES = ((True, 0), (False, 14), (True, 14))
+FACE_COPIES = ((True, 0),)
 FACE_COPY_SIDE = 1.3
 
 
@@ -61,6 +61,7 @@ class Source:
     usable: np.ndarray
     guides: dict[str, np.ndarray]
     pieces: tuple[Piece, ...]
+    boldness: dict[Region, float]
     donors: np.ndarray | None = None
 
 
@@ -138,7 +139,8 @@ class Artwork:
             labels = materials(portrait, in_artwork=True) if portrait.faces else np.zeros(size[::-1], np.uint8)
             usable = self.portrait.view_of_map(self._painted_area, matrix, size, cv2.INTER_NEAREST)
         subject = Subject(portrait, labels, placement.unit, settings, GROUPS, usable, bool(portrait.faces))
-        return Source(portrait.rgb, usable, subject.guides(placement.guides), (Piece(matrix, size),)), labels
+        guides, boldness = subject.guides(placement.guides), stroke_band(portrait.rgb, subject)[1]
+        return Source(portrait.rgb, usable, guides, (Piece(matrix, size),), boldness), labels
 
 
 def face_unit(photo: Portrait) -> float:
@@ -165,7 +167,7 @@ def _face_copy(main: Source, face: Face, mirrored: bool, degrees: float) -> Sour
     if mirrored and "alignment" in guides:
         guides["alignment"][..., 0] = 255 - guides["alignment"][..., 0]
     piece = Piece(main.pieces[0].matrix @ np.vstack([matrix, [0, 0, 1]]), (side, side))
-    return Source(cut(main.rgb, cv2.INTER_CUBIC), cv2.erode(cut(main.usable), disc(2)), guides, (piece,))
+    return Source(cut(main.rgb, cv2.INTER_CUBIC), cv2.erode(cut(main.usable), disc(2)), guides, (piece,), main.boldness)
 
 
 def _side_by_side(parts: list[Source], donors: np.ndarray) -> Source:
@@ -176,6 +178,7 @@ def _side_by_side(parts: list[Source], donors: np.ndarray) -> Source:
         usable=pack(usable, sizes),
         guides={name: pack([part.guides[name] for part in parts], sizes) for name in parts[0].guides},
         pieces=tuple(part.pieces[0] for part in parts),
+        boldness=parts[0].boldness,
         donors=donors,
     )
 

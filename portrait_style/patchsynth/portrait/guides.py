@@ -37,8 +37,12 @@ PART_CODES = {
 TONE_SHARES = {Region.BACKGROUND: 0.55, Region.SKIN: 1.0, Region.HAIR: 0.8, Region.CLOTH: 0.7, Region.HAT: 0.7}
 TONE_FLOORS = {Region.BACKGROUND: 16, Region.SKIN: 5, Region.HAIR: 8, Region.CLOTH: 10, Region.HAT: 10}
 TONE_SIGMA = 0.006
-CONTRAST_SIGMAS = (0.006, 0.045)
-GUIDANCE = {"eyes": 3.0, "face": 1.0, "rest": 0.6}
+CONTRAST_SIGMA = 0.045
+# A search settles for patches that are blander than it asks for, so a photo asks for more than it shows.
+PHOTO_EMPHASIS = 1.5
+STROKE_SIGMA = 0.02
+MOST_BOLDENING = 0.4
+GUIDANCE = {"eyes": 4.0, "face": 0.8, "rest": 0.25}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +54,12 @@ class Subject:
     unit: float  # The side of the photo's largest face in these pixels, which sets the size of every filter.
     settings: Settings
     donors: np.ndarray  # For each label, the region that paints it.
-    usable: np.ndarray | None = None  # uint8; statistics leave out where it is 0.
+    usable: np.ndarray | None = None  # An artwork's, uint8: statistics leave out where it is 0.
     has_parts: bool = True  # False where the artwork has no face to take eyes and lips from.
+
+    @property
+    def emphasis(self) -> float:
+        return PHOTO_EMPHASIS if self.usable is None else 1.0
 
     def guides(self, names: Iterable[str]) -> dict[str, np.ndarray]:
         return {name: GUIDES[name](self) for name in names}
@@ -65,16 +73,17 @@ class Subject:
         table = np.array([values[Region(group)] for group in GROUPS], np.float32)
         return smooth(look_up(self.labels, table), 0.008 * self.unit)
 
+    def statistics(self, values: np.ndarray) -> dict[Region, tuple[float, float]]:
+        """The mean and spread of `values` in each group; both are 0 for a group that is absent."""
+        sparse = np.ascontiguousarray(values[::3, ::3])
+        found = {group: cv2.meanStdDev(sparse, mask=mask) for group, mask in self._sparse_masks.items()}
+        return {group: (mean.item(), spread.item()) for group, (mean, spread) in found.items()}
+
     @cached_property
-    def statistics(self) -> dict[Region, tuple[float, float]]:
-        """The mean and spread of lightness in each group."""
-        groups, lightness = look_up(self.labels[::2, ::2], GROUPS), np.ascontiguousarray(self.lightness[::2, ::2])
-        usable = True if self.usable is None else self.usable[::2, ::2] > 0
-        found = {}
-        for group in DONORS:
-            mean, spread = cv2.meanStdDev(lightness, mask=((groups == group) & usable).view(np.uint8))
-            found[group] = mean.item(), float(np.hypot(spread.item(), TONE_FLOORS[group]))
-        return found
+    def _sparse_masks(self) -> dict[Region, np.ndarray]:
+        groups = look_up(self.labels[::3, ::3], GROUPS)
+        usable = True if self.usable is None else self.usable[::3, ::3] > 0
+        return {group: ((groups == group) & usable).view(np.uint8) for group in DONORS}
 
 
 def semantic(subject: Subject) -> np.ndarray:
@@ -104,25 +113,26 @@ def appearance(subject: Subject) -> np.ndarray:
 
 def tone(subject: Subject) -> np.ndarray:
     """Light and shade within each region, in that region's own spread."""
-    gains, offsets = {}, {}
-    for group, (mean, spread) in subject.statistics.items():
+    gains, offsets, statistics = {}, {}, subject.statistics(subject.lightness)
+    for group, (mean, spread) in statistics.items():
         donor = Region(subject.donors[group])
-        gains[group] = TONE_SHARES[donor] / spread
+        gains[group] = TONE_SHARES[donor] / np.hypot(spread, TONE_FLOORS[group])
         # Regions that share their paint are told apart by keeping their order of lightness.
-        sharing = [other for other in DONORS if subject.donors[other] == donor and subject.statistics[other][0] > 0]
-        middle = np.mean([subject.statistics[other][0] for other in sharing] or [mean])
+        sharing = [other for other in DONORS if subject.donors[other] == donor and statistics[other][0] > 0]
+        middle = np.mean([statistics[other][0] for other in sharing] or [mean])
         apart = 0.0 if group == donor == Region.SKIN else float(np.clip((mean - middle) / 35, -1.3, 1.3))
         offsets[group] = apart * TONE_SHARES[donor] - mean * gains[group]
-    return to_bytes(subject.lightness * subject.by_group(gains) + subject.by_group(offsets), 50)
+    return to_bytes(subject.lightness * subject.by_group(gains) + subject.by_group(offsets), 42 * subject.emphasis**0.4)
 
 
 def contrast(subject: Subject) -> np.ndarray:
-    """Lines and small shapes: lightness band-passed, over its own local size."""
-    sigma = CONTRAST_SIGMAS[1] * subject.unit
-    band = subject.lightness - smooth(subject.lightness, sigma)
-    floor = 0.2 * subject.statistics[Region.SKIN][1] if subject.portrait.faces else 6.0
-    local = cv2.sqrt(smooth(band * band, 2 * sigma) + floor**2)
-    return to_bytes(band / local * subject.by_group(TONE_SHARES), 48)
+    """Lines and small shapes: lightness band-passed, in each region's own spread."""
+    band = subject.lightness - smooth(subject.lightness, CONTRAST_SIGMA * subject.unit)
+    gains = {
+        group: TONE_SHARES[group] / np.hypot(spread, 0.3 * TONE_FLOORS[group])
+        for group, (_, spread) in subject.statistics(band).items()
+    }
+    return to_bytes(band * subject.by_group(gains), 32 * subject.emphasis)
 
 
 def alignment(subject: Subject) -> np.ndarray:
@@ -154,3 +164,20 @@ def guidance(subject: Subject) -> np.ndarray:
 GUIDES: dict[str, Callable[[Subject], np.ndarray]] = {
     guide.__name__: guide for guide in (semantic, position, appearance, tone, contrast, alignment)
 }
+
+
+def stroke_band(rgb: np.ndarray, subject: Subject) -> tuple[np.ndarray, dict[Region, float]]:
+    """A picture's detail at the size of strokes, as int16, and how strong it is in each of the subject's groups."""
+    band = cv2.subtract(rgb, smooth(rgb, STROKE_SIGMA * subject.unit), dtype=cv2.CV_16S)
+    return band, {group: spread for group, (_, spread) in subject.statistics(band[..., 1]).items()}
+
+
+def with_strength_of(painting: np.ndarray, subject: Subject, wanted: dict[Region, float]) -> np.ndarray:
+    """Scale up each region's strokes until they are as bold as the artwork's, since a search prefers quiet ones."""
+    band, present = stroke_band(painting, subject)
+    extra = {
+        group: float(np.clip(wanted[Region(subject.donors[group])] / (spread + 0.3) - 1, 0, MOST_BOLDENING))
+        for group, spread in present.items()
+    }
+    gains = cv2.merge([to_bytes(subject.by_group(extra), 255, 0)] * 3)
+    return cv2.add(painting, cv2.multiply(band, gains, scale=1 / 255, dtype=cv2.CV_16S), dtype=cv2.CV_8U)

@@ -72,7 +72,7 @@ def _mark_beard(labels: np.ndarray, rgb: np.ndarray, face: Face, in_artwork: boo
         unlike[:, side] = np.hypot(darker, other_hue)[:, side]
         if (zone & side).sum() > 0.2 * zone.sum():
             shares.append((unlike[zone & side] > 1).mean())
-    if min(shares) < 0.22:
+    if min(shares) < (0.22 if in_artwork else 0.45):
         return
     beard = (smooth(unlike, 1.0) * zone * (1.3 if in_artwork else 1) * 128).clip(0, 255).astype(np.uint8)
     beard = cv2.warpAffine(beard, view.to_picture(BEARD_CROP), labels.shape[::-1])

@@ -9,7 +9,7 @@ from portrait_style.parsing.portrait import Portrait
 from portrait_style.patchsynth import Guide, Synthesis, synthesize_with_field
 from portrait_style.patchsynth.portrait.artwork import Artwork, Placement, Source, face_unit
 from portrait_style.patchsynth.portrait.enlarging import enlarge
-from portrait_style.patchsynth.portrait.guides import Subject, guidance
+from portrait_style.patchsynth.portrait.guides import Subject, guidance, with_strength_of
 from portrait_style.patchsynth.portrait.materials import materials
 from portrait_style.patchsynth.portrait.presets import choose_recipe
 from portrait_style.result import Trace
@@ -87,5 +87,7 @@ def compose(
             source_mask=source.usable,
             progress=trace.report(*span),
         )
+        if not recipe.published:
+            synthesis = Synthesis(with_strength_of(synthesis.picture, subject, source.boldness), synthesis.field)
     trace.source, trace.field = source.rgb, synthesis.field
     return synthesis, source

@@ -9,8 +9,8 @@ from portrait_style.settings import Settings
 
 DEFAULT_STRENGTH = 0.5
 
-WEIGHTS = {"semantic": 5.0, "position": 0.0, "appearance": 0.7, "tone": 2.0, "contrast": 1.0, "alignment": 2.0}
-UNIFORMITY = 1200.0
+WEIGHTS = {"semantic": 3.0, "position": 0.0, "appearance": 0.3, "tone": 1.4, "contrast": 3.0, "alignment": 1.0}
+UNIFORMITY = 4000.0
 # How hard the guides pull on detail of a given size, at the default strength: a pixel's size in face sides, and pull.
 DETAIL_SIZES = (1 / 440, 1 / 220, 1 / 110, 1 / 55, 1 / 28)
 DETAIL_PULLS = (0.08, 0.15, 0.3, 0.6, 1.0)
