@@ -1,5 +1,6 @@
 """`portrait-style serve`."""
 
+import os
 from contextlib import suppress
 from typing import Annotated
 
@@ -21,11 +22,14 @@ def serve(
     """Start the studio, a page for your browser."""
     import webbrowser
 
+    # ONNX Runtime reports to its makers unless this is set before it is imported.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     with needs_extra("the studio", "web"):
         from portrait_style.web.server import address_of, build_app, listen, web_server
+        from portrait_style.web.visit import Visits
     with listen(host, port, password) as listener:
         load_synthesizer()
-        server = web_server(build_app(upload_limit * 10**6, password))
+        server = web_server(build_app(Visits(), upload_limit * 10**6, password))
         print(address_of(listener), flush=True)
         say("Open that address in your browser. Ctrl+C stops the studio.")
         if open_browser:

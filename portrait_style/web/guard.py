@@ -15,8 +15,8 @@ from portrait_style.web.subjects import EXAMPLE_NAME
 
 # Of Gradio's routes, only those that the page uses. Others read, store and fetch files.
 OPEN_PATHS = re.compile(
-    rf"/(|config|theme\.css|favicon\.ico|{re.escape(EXAMPLE_NAME)}|(assets|static|svelte|visits)/.+"
-    r"|gradio_api/(info|queue/join|queue/data))"
+    rf"/(|theme\.css|favicon\.ico|{re.escape(EXAMPLE_NAME)}|(assets|static|svelte|visits)/.+"
+    r"|gradio_api/queue/(join|data))"
 )
 UPLOAD_PATH = re.compile(r"/visits/[^/]+/uploads/\w+")
 MOST_MESSAGE_BYTES = 1_000_000

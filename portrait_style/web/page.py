@@ -33,7 +33,13 @@ def build_page(visits: Visits, upload_limit: int) -> gr.Blocks:
             with gr.Column(elem_id="settings"):
                 settings = _settings()
             with gr.Column(elem_id="easel"):
-                shown = gr.Radio(list(views.VIEWS), value=next(iter(views.VIEWS)), container=False, elem_id="view")
+                shown = gr.Radio(
+                    list(views.VIEWS),
+                    value=next(iter(views.VIEWS)),
+                    container=False,
+                    elem_id="view",
+                    elem_classes="views",
+                )
                 _html(static_text("tools.html").format(swatches="".join(map(_swatch, Region))))
                 script = static_text("visit.js", "uploads.js", "camera.js", "brush.js", "compare.js")
                 stage = _html('<p class="note">Painting…</p>', elem_id="stage", js_on_load=script)
@@ -87,7 +93,7 @@ def build_page(visits: Visits, upload_limit: int) -> gr.Blocks:
         )
         seed = settings["exemplar"]["seed"]
         again.click(None, seed, seed, js="seed => seed + 1")
-        download.click(paint_in_full, {key, *controls}, saved).then(None, js=static_text("save.js"))
+        download.click(paint_in_full, {key, *controls}, saved).then(None, saved, js=static_text("save.js"))
     return page
 
 

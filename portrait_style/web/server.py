@@ -18,9 +18,8 @@ from portrait_style.web.routes import visit_routes
 from portrait_style.web.visit import Visits
 
 
-def build_app(upload_limit: int, password: str | None = None) -> FastAPI:
+def build_app(visits: Visits, upload_limit: int, password: str | None = None) -> FastAPI:
     """`upload_limit` is in bytes."""
-    visits = Visits()
 
     async def end_idle_visits() -> None:
         while True:
@@ -46,7 +45,7 @@ def build_app(upload_limit: int, password: str | None = None) -> FastAPI:
         build_page(visits, upload_limit),
         "/",
         theme=page_theme(),
-        css=page_css(),
+        head=f"<style>{page_css()}</style>",  # Gradio rewrites the selectors of what it is given as `css`.
         favicon_path=str(STATIC / "icon.svg"),
         footer_links=[],
         run_history=False,

@@ -1,2 +1,4 @@
-// The link is in the page only once Gradio has drawn its answer.
-() => { setTimeout(() => document.querySelector("#saved a")?.click(), 100) }
+// Follows the link in the answer, which Gradio may not have drawn yet.
+(answer) => {
+  Object.assign(document.createElement("div"), { innerHTML: answer }).querySelector("a")?.click();
+}
