@@ -16,21 +16,29 @@ if TYPE_CHECKING:
     from portrait_style.parsing.faces import Face
     from portrait_style.parsing.portrait import Portrait, parse
     from portrait_style.parsing.regions import Region
+    from portrait_style.pipelines.batch import stylize_files
+    from portrait_style.pipelines.outcome import Outcome
     from portrait_style.result import Result
     from portrait_style.settings import Settings
     from portrait_style.styles import builtin_styles
     from portrait_style.stylizer import Stylizer, stylize
+    from portrait_style.video.clips import stylize_video
+    from portrait_style.video.frames import VideoStylizer
 
 _MODULES = {
     "Face": "parsing.faces",
+    "Outcome": "pipelines.outcome",
     "Portrait": "parsing.portrait",
     "Region": "parsing.regions",
     "Result": "result",
     "Settings": "settings",
     "Stylizer": "stylizer",
+    "VideoStylizer": "video.frames",
     "builtin_styles": "styles",
     "parse": "parsing.portrait",
     "stylize": "stylizer",
+    "stylize_files": "pipelines.batch",
+    "stylize_video": "video.clips",
 }
 
 __all__ = [
@@ -38,6 +46,7 @@ __all__ = [
     "InputError",
     "MissingExtraError",
     "NoFaceError",
+    "Outcome",
     "OutputError",
     "Portrait",
     "PortraitStyleError",
@@ -46,9 +55,12 @@ __all__ = [
     "SettingError",
     "Settings",
     "Stylizer",
+    "VideoStylizer",
     "builtin_styles",
     "parse",
     "stylize",
+    "stylize_files",
+    "stylize_video",
 ]
 
 

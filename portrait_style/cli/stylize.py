@@ -1,61 +1,190 @@
 """`portrait-style stylize`."""
 
-import json
+import os
+import sys
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from portrait_style.cli.flags import from_flags, with_flags
 from portrait_style.cli.terminal import load_synthesizer, progress_bar, say
 from portrait_style.cli.tools import Overwrite
+from portrait_style.errors import OutputError, PortraitStyleError, SettingError
+from portrait_style.pipelines.outcome import Outcome
 from portrait_style.settings import Settings
+from portrait_style.video.formats import is_video
+
+if TYPE_CHECKING:
+    from portrait_style.result import Trace
+
+DEFAULT_FOLDER = "stylized"
+# Where stderr is a log and not a terminal, progress is a line after this many results.
+RESULTS_PER_LINE = 25
 
 
 @with_flags(Settings)
 def stylize(
-    photo: Annotated[Path, typer.Argument(show_default=False)],
-    style: Annotated[str, typer.Option(help="A picture, a built-in name, a .style file, or a folder to choose from.")],
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="[PHOTO-STYLE.png, here]")] = None,
+    photos: Annotated[
+        list[Path], typer.Argument(metavar="PHOTO...", help="Pictures, folders or videos.", show_default=False)
+    ],
+    styles: Annotated[
+        list[str],
+        typer.Option(
+            "--style", help="A picture, a built-in name, a .style file, or a folder to choose from. Repeatable."
+        ),
+    ],
+    output: Annotated[
+        str | None,
+        typer.Option("--output", "-o", help=f"A file, or a folder. [PHOTO-STYLE.png; {DEFAULT_FOLDER}/ for several]"),
+    ] = None,
     labels: Annotated[Path | None, typer.Option(help="The photo's corrected labels, as `parse` writes them.")] = None,
     save_guides: Annotated[Path | None, typer.Option(help="A folder for pictures of the guides and the field.")] = None,
+    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler, whose workers paint the pictures.")] = None,
     overwrite: Overwrite = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each picture.")] = False,
     **given: Any,
 ) -> None:
-    """Paint a photo in a style."""
-    from portrait_style.images import Picture, check_picture_output, read_picture, write_picture
+    """Paint photos, folders of them or videos in a style."""
+    settings = from_flags(Settings, given)
+    photo, style = photos[0], styles[0]
+    several = len(photos) > 1 or len(styles) > 1 or os.path.isdir(photo)  # noqa: PTH112, which never raises.
+    to_folder = output is not None and (output.endswith(("/", os.sep)) or os.path.isdir(output))  # noqa: PTH112
+    if (labels or save_guides) and (several or scheduler or is_video(photo)):
+        raise SettingError("--labels and --save-guides go with one photo in one style, on this machine")
+    if save_guides and settings.engine == "gan" and settings.avatar:
+        raise SettingError("--save-guides has nothing to save: an anime avatar is drawn without guides")
+    if scheduler and any(map(is_video, photos)):
+        raise SettingError("a video is painted on one machine, since each frame needs the last: leave out --scheduler")
+    if several or scheduler or (to_folder and not (labels or save_guides)):
+        if not to_folder and output is not None and _names_a_file(Path(output)):
+            raise SettingError(f"{output}: this call needs a folder for -o, not a file")
+        _paint_batch(photos, styles, Path(output or DEFAULT_FOLDER), settings, scheduler, overwrite, as_json)
+        return
+
+    suffix = ".mp4" if is_video(photo) else ".png"
+    file = Path(output or f"{photo.stem}-{Path(style).stem}{suffix}")
+    file = file / f"{photo.stem}{suffix}" if to_folder else file
+    try:
+        if is_video(photo):
+            outcome = _paint_video(photo, style, file, settings, overwrite)
+        else:
+            outcome = _paint_photo(photo, style, file, settings, overwrite, labels, save_guides)
+    except SettingError:
+        raise
+    except PortraitStyleError as error:
+        outcome = Outcome(photo, None, style, error=error)
+    _report(outcome, styles, as_json, set())
+    if outcome.error is not None:
+        raise typer.Exit(1)
+
+
+def _names_a_file(output: Path) -> bool:
+    from portrait_style.images import OUTPUT_SUFFIXES
+
+    return output.suffix.lower() in OUTPUT_SUFFIXES or is_video(output)
+
+
+def _load_engine(settings: Settings) -> None:
+    if settings.engine == "exemplar" or not settings.avatar:
+        load_synthesizer()
+
+
+def _paint_photo(
+    photo: Path, style: str, output: Path, settings: Settings, overwrite: bool, labels: Path | None, guides: Path | None
+) -> Outcome:
+    from portrait_style.images import check_picture_output, read_picture, write_picture
+    from portrait_style.pipelines.sources import style_inputs
     from portrait_style.stylizer import Stylizer
 
-    settings = from_flags(Settings, given)
-    output = output or Path(f"{photo.stem}-{Path(style).stem}.png")
-    inputs = [
-        path
-        for path in (photo, style, labels, settings.style_labels, settings.blend_with, *settings.region_styles.values())
-        if path
-    ]
+    inputs = [photo, *filter(None, [labels]), *style_inputs([style], settings)]
     check_picture_output(output, inputs=inputs, overwrite=overwrite)
     picture = read_picture(photo)
     stylizer = Stylizer(style, **settings.changed())
-    if settings.engine == "exemplar" or not settings.avatar:
-        load_synthesizer()
+    _load_engine(settings)
     with progress_bar(photo.name) as progress:
         result = stylizer.render(picture, labels=labels, progress=progress)
+    trace = result.trace
+    if guides is not None:  # First, so that a refusal leaves no result to stand in the way of the next try.
+        _save_guides(trace, guides, inputs, overwrite)
     write_picture(output, result.picture)
-    if save_guides is not None:
-        save_guides.mkdir(parents=True, exist_ok=True)
-        for name, rgb in result.trace.pictures().items():
-            write_picture(
-                check_picture_output(save_guides / f"{name}.png", inputs=inputs, overwrite=overwrite), Picture(rgb)
-            )
-    for note in result.trace.notes:
-        say(note)
-    if result.trace.style != style:
-        say(f"{photo}: painted after {result.trace.style}")
-    record = {
-        "input": str(photo),
-        "output": str(output),
-        "faces": len(result.portrait.faces),
-        "timings": result.trace.timings,
+    return Outcome(photo, output, trace.style, len(result.portrait.faces), trace.timings, tuple(trace.notes))
+
+
+def _save_guides(trace: "Trace", folder: Path, inputs: list[Path], overwrite: bool) -> None:
+    from portrait_style.images import Picture, check_picture_output, write_picture
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OutputError(f"{folder}: the folder cannot be made: {error.strerror}") from error
+    pictures = {
+        check_picture_output(folder / f"{name}.png", inputs=inputs, overwrite=overwrite): rgb
+        for name, rgb in trace.pictures().items()
     }
-    print(json.dumps(record) if as_json else output)
+    for path, rgb in pictures.items():
+        write_picture(path, Picture(rgb))
+
+
+def _paint_video(video: Path, style: str, output: Path, settings: Settings, overwrite: bool) -> Outcome:
+    from portrait_style.video.clips import stylize_video
+
+    _load_engine(settings)
+    with progress_bar(video.name) as progress:
+        return stylize_video(video, style, output, overwrite=overwrite, progress=progress, **settings.changed())
+
+
+def _paint_batch(
+    photos: list[Path],
+    styles: list[str],
+    output: Path,
+    settings: Settings,
+    scheduler: str | None,
+    overwrite: bool,
+    as_json: bool,
+) -> None:
+    from portrait_style.pipelines.batch import Batch
+
+    batch = Batch(photos, styles, output, settings, overwrite)
+    said: set[str] = set()
+    skipped = failed = 0
+    with ExitStack() as stack:
+        client = None
+        if scheduler is None:
+            _load_engine(settings)
+        else:
+            from portrait_style.pipelines.cluster import connect
+
+            client = stack.enter_context(connect(scheduler))
+            if not client.nthreads():
+                say(f"{scheduler}: waiting for a worker")
+        progress = stack.enter_context(progress_bar(f"{len(batch)} results"))
+        for count, outcome in enumerate(stack.enter_context(closing(batch.run(client))), 1):
+            _report(outcome, styles, as_json, said)
+            failed += outcome.error is not None
+            skipped += outcome.skipped
+            progress(count / len(batch))
+            if count % RESULTS_PER_LINE == 0 and count < len(batch) and not sys.stderr.isatty():
+                say(f"{count} of {len(batch)}")
+    if len(batch) > 1 or skipped:
+        say(f"{len(batch) - skipped - failed} painted, {skipped} already done, {failed} failed")
+    if failed:
+        raise typer.Exit(1)
+
+
+def _report(outcome: Outcome, styles: list[str], as_json: bool, said: set[str]) -> None:
+    """`said` holds the notes so far: one about the style would come with every photo."""
+    for note in outcome.notes:
+        if note not in said:
+            said.add(note)
+            say(note)
+    if outcome.error is not None:
+        say(f"portrait-style: {outcome.error}")
+    elif outcome.style not in styles and any(map(os.path.isdir, styles)):
+        say(f"{outcome.input}: painted after {outcome.style}")
+    if as_json:
+        print(outcome.as_json(), flush=True)
+    elif outcome.output is not None:
+        # A name that is not valid text must not end the run.
+        print(os.fsencode(outcome.output).decode(sys.stdout.encoding, "backslashreplace"), flush=True)

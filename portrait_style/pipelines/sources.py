@@ -1,0 +1,45 @@
+"""The files behind a job's styles and settings: to protect them, to fingerprint them and to send them to workers."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from portrait_style.images import list_pictures
+from portrait_style.settings import Settings
+from portrait_style.styles import builtin_styles
+
+FILE_SETTINGS = ("style_labels", "vgg", "weights", "blend_with")
+
+
+def is_builtin(source: Any) -> bool:
+    return isinstance(source, str) and source in builtin_styles()
+
+
+def is_path(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike) and not is_builtin(source)
+
+
+def files_of(source: Any) -> list[Path]:
+    """Of a style, a label map or weights. An array has none."""
+    if not is_path(source):
+        return [builtin_styles()[source].path] if is_builtin(source) else []
+    if not os.path.isdir(source):  # noqa: PTH112, as Path("") is a folder.
+        return [Path(source)]
+    return sorted(Path(source).glob("*.pth")) or list_pictures(source)
+
+
+def with_sources(settings: Settings, convert: Callable[[Any], Any]) -> dict[str, Any]:
+    """The changed settings, with `convert` applied to each that is a picture or a file."""
+    changed = settings.changed()
+    changed |= {name: convert(changed[name]) for name in FILE_SETTINGS if name in changed}
+    if settings.region_styles:
+        changed["region_styles"] = {region: convert(style) for region, style in settings.region_styles.items()}
+    return changed
+
+
+def style_inputs(styles: Iterable[Any], settings: Settings) -> list[Path]:
+    """Every file that is read besides the photos."""
+    sources = list(styles)
+    with_sources(settings, sources.append)
+    return [file for source in sources for file in files_of(source)]

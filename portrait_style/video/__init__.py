@@ -1,0 +1,1 @@
+"""Video: frames are tracked, painted with a memory of the last one, and written with the sound."""

@@ -1,0 +1,46 @@
+"""The video files that are read and written. This module needs no PyAV."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from portrait_style.errors import OutputError
+
+VIDEO_SUFFIXES = frozenset(
+    (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".3gp", ".wmv", ".flv", ".ogv")
+)
+
+
+@dataclass(frozen=True)
+class Format:
+    container: str
+    video: str
+    options: Mapping[str, str]
+    sound: str
+    copied_sound: tuple[str, ...]  # Any other is encoded again.
+    has_alpha: bool = False
+    muxing: Mapping[str, str] = field(default_factory=dict)
+
+
+# Brush strokes are all fine detail, hence the high quality. B-frames would shift the times of a variable frame rate.
+_H264 = {"crf": "17", "preset": "veryfast", "bf": "0"}
+_VP9 = {"crf": "22", "b": "0", "deadline": "realtime", "cpu-used": "6"}
+_MP4 = Format("mp4", "libx264", _H264, "aac", ("aac", "mp3", "ac3", "eac3", "alac"), muxing={"movflags": "faststart"})
+_LOSSLESS = ("pcm_s16le", "pcm_s24le")
+_FORMATS = {
+    ".mp4": _MP4,
+    ".m4v": _MP4,
+    ".mov": replace(_MP4, container="mov", copied_sound=(*_MP4.copied_sound, *_LOSSLESS)),
+    ".mkv": Format("matroska", "libx264", _H264, "aac", (*_MP4.copied_sound, *_LOSSLESS, "flac", "opus", "vorbis")),
+    ".webm": Format("webm", "libvpx-vp9", _VP9, "libopus", ("opus", "vorbis"), has_alpha=True),
+}
+
+
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_SUFFIXES
+
+
+def format_of(path: Path) -> Format:
+    if path.suffix.lower() not in _FORMATS:
+        raise OutputError(f"{path}: a video's name must end in one of {', '.join(_FORMATS)}")
+    return _FORMATS[path.suffix.lower()]
