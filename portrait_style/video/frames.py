@@ -7,7 +7,8 @@ import math
 import cv2
 import numpy as np
 
-from portrait_style.compositing import blend, finish
+from portrait_style.compositing import finish
+from portrait_style.filters import blend
 from portrait_style.images import Picture, PictureSource, read_picture
 from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.portrait import Portrait, parse
@@ -16,7 +17,8 @@ from portrait_style.patchsynth.portrait.artwork import Artwork
 from portrait_style.result import Trace
 from portrait_style.settings import Settings
 from portrait_style.stylizer import Stylizer, require_faces
-from portrait_style.video.motion import Motion, Watcher
+from portrait_style.threads import resolve_threads
+from portrait_style.video.motion import Motion, Watcher, as_sharp_as
 from portrait_style.video.strokes import Strokes
 from portrait_style.video.tracking import Sighting, Tracker
 
@@ -38,7 +40,8 @@ class VideoStylizer:
         self._stills, self._stylizer = stylizer, copy.copy(stylizer)
         if self.settings.engine == "exemplar":
             self._stylizer.engine = stylizer.engine.held_for(self._sitter, self._paint_layer)
-        self._tracker = Tracker(self.settings)
+        # Its networks run beside the painting, and threads that wait for a busy core burn time.
+        self._tracker = Tracker(self.settings.replace(threads=max(resolve_threads(self.settings.threads) // 2, 1)))
         self._last: Picture | None = None
         self._painting: np.ndarray | None  # The last one, before `finish`.
         self._begin_shot()
@@ -71,7 +74,7 @@ class VideoStylizer:
         self.trace.notes = list(dict.fromkeys(self.trace.notes))
         with self.trace.stage("finishing"):
             self._painting = self._steadied(painting, self._motion_of(shown))
-            self._last = finish(self._painting, shown, settings)
+            self._last = finish(as_sharp_as(painting, self._painting), shown, settings)
         return self._last
 
     def _begin_shot(self) -> None:

@@ -13,6 +13,7 @@ CHANGE_LEVELS = (4.0, 14.0)
 # A frame in which this share is new begins another shot.
 CUT_SHARE = 0.45
 LEAST_FLOW_SIDE = 32
+MOST_SHARPENING = 1.25
 # A background pixel moves by itself where that explains the video better than the camera does, by these grey levels.
 OWN_MOTION_LEVELS = (0.4, 1.2)
 LEAST_CORNERNESS = 2e-5  # Well above a camera's noise.
@@ -126,3 +127,12 @@ def pixel_grid(width: int, height: int) -> np.ndarray:
 
 def sample(pixels: np.ndarray, places: np.ndarray, method: int = cv2.INTER_LINEAR) -> np.ndarray:
     return cv2.remap(pixels, places, None, method, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+
+
+def as_sharp_as(original: np.ndarray, moved: np.ndarray) -> np.ndarray:
+    """Moving a picture by a fraction of a pixel dulls its finest grain. This gives that back."""
+    soft = cv2.GaussianBlur(moved, (3, 3), 0)
+    wanted = cv2.norm(original, cv2.GaussianBlur(original, (3, 3), 0), cv2.NORM_L1)
+    present = cv2.norm(moved, soft, cv2.NORM_L1)
+    gain = min(max(wanted / (present + 1), 1), MOST_SHARPENING)
+    return cv2.addWeighted(moved, gain, soft, 1 - gain, 0)

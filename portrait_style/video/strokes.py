@@ -6,20 +6,20 @@ proposal is taken only where it fits the guides clearly better: a blink, an open
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import cv2
 import numpy as np
 
+from portrait_style.filters import smooth
 from portrait_style.parsing.portrait import Portrait
-from portrait_style.patchsynth import Effort, Guide, InitialField, Schedule, Synthesis, synthesize_with_field, vote
+from portrait_style.patchsynth import Effort, Guide, InitialField, Schedule, Synthesis, synthesize_with_field
 from portrait_style.patchsynth.portrait.artwork import Artwork, Placement, face_unit
-from portrait_style.patchsynth.portrait.filters import smooth
 from portrait_style.patchsynth.portrait.painting import compose, place
 from portrait_style.result import Trace
 from portrait_style.settings import Settings
-from portrait_style.video.motion import Motion, pixel_grid, sample
+from portrait_style.video.motion import Motion, as_sharp_as, pixel_grid, sample
 
 PROPOSING = Schedule((Effort(1, 1, 8, 0.6, 0, 2), Effort(2, 1, 32, 0.75, 0.5, 2), Effort(3, 1, None, 1.5, 0.5, 2)))
 MENDING = Schedule((Effort(1, 1, 2, 0, 0, 2),))
@@ -40,7 +40,9 @@ class Strokes:
         self._field: np.ndarray | None = None  # float32: fractions of a pixel add up over frames.
         self._strain: np.ndarray | None = None  # What the flow has done to each place since it was painted.
         self._half_source: list[np.ndarray] = []
-        self._vote: Callable[[np.ndarray], np.ndarray]
+        # The last key frame's painting, and from each pixel to its place there.
+        self._key: np.ndarray
+        self._offsets: np.ndarray
 
     def paint(
         self, photo: Portrait, motion: Motion | None, is_key: bool, settings: Settings, trace: Trace
@@ -51,18 +53,17 @@ class Strokes:
         elif self._field is not None:
             self._field = motion.carry_field(self._field)
             self._strain = motion.strain() + (0 if self._strain is None else motion.carry(self._strain))
-        if is_key or self._field is None:
+        grid = pixel_grid(*photo.rgb.shape[1::-1])
+        if is_key or motion is None or self._field is None:
             synthesis, _ = compose(
                 photo, self._artwork, settings, trace, placement=self._placement, synthesizer=self._synthesize
             )
-            picture = synthesis.picture
+            assert self._field is not None
+            # A vote knows whole pixels only, so slow movement would go in jerks.
+            self._key, self._offsets = synthesis.picture, cv2.blur(self._field - np.rint(self._field), (5, 5))
         else:
-            with trace.stage("synthesis"):
-                picture = self._vote(self._field)
-        assert self._field is not None
-        # A vote knows whole pixels only, so slow movement would go in jerks.
-        fractions = cv2.blur(self._field - np.rint(self._field), (5, 5))
-        return sample(picture, fractions + pixel_grid(*picture.shape[1::-1]), cv2.INTER_CUBIC)
+            self._offsets = motion.carry(self._offsets) + (motion.origins(grid.shape[1::-1]) - grid)
+        return as_sharp_as(self._key, sample(self._key, grid + self._offsets, cv2.INTER_CUBIC))
 
     def _outgrown(self, photo: Portrait, placement: Placement) -> bool:
         zoomed = abs(math.log(face_unit(photo) / placement.unit)) > math.log(MOST_ZOOM)
@@ -72,7 +73,6 @@ class Strokes:
         if self._field is None:
             synthesis = synthesize_with_field(style, guides, **options)
             self._field = synthesis.field.astype(np.float32)
-            self._vote = functools.partial(vote, style, vote=options["vote"], threads=options["threads"])
             return synthesis
         carried = np.rint(self._field)
         start = InitialField(self._renewed(carried, style, guides, options))

@@ -51,6 +51,7 @@ class Writer:
             codec.pix_fmt = "yuva420p" if keeps_alpha else "yuv420p"
             codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
             codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+            codec.thread_type = "AUTO"  # The encoder then works while the next frame is painted.
             self._started = True
         frame = av.VideoFrame.from_ndarray(pixels, "rgba" if keeps_alpha else "rgb24").reformat(
             codec.width, codec.height, codec.pix_fmt, dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG

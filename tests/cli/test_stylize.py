@@ -1,0 +1,108 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import portrait_style as ps
+from portrait_style.parsing.geometry import shrink
+
+
+@pytest.fixture(autouse=True)
+def desk(tmp_path, monkeypatch, photo):
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(shrink(photo, 120, 150)).save("me.png")
+    Image.fromarray(shrink(photo, 120, 150)[:, ::-1, ::-1]).save("art.png")
+    Image.new("RGB", (64, 64), "grey").save("blank.png")
+
+
+def pixels(path):
+    return np.asarray(Image.open(path))
+
+
+def test_a_photo_gets_a_name_and_the_pixels_of_the_api(command):
+    assert command("stylize", "me.png", "--style", "oil", "--seed", "4")[:2] == (0, "me-oil.png\n")
+    assert np.array_equal(pixels("me-oil.png"), ps.stylize("me.png", "oil", seed=4))
+
+
+def test_a_folder_for_one_photo_holds_it_under_its_own_name(command):
+    assert command("stylize", "me.png", "--style", "oil", "-o", "new/")[:2] == (0, f"{Path('new/me.png')}\n")
+
+
+def test_an_existing_file_is_refused_before_the_photo_is_read(command):
+    Path("out.jpg").write_bytes(b"mine")
+    status, _, err = command("stylize", "gone.png", "--style", "oil", "-o", "out.jpg")
+    assert (status, "--overwrite" in err, Path("out.jpg").read_bytes()) == (1, True, b"mine")
+    assert command("stylize", "me.png", "--style", "oil", "-o", "out.jpg", "--overwrite")[0] == 0
+    assert pixels("out.jpg").shape == (150, 120, 3)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "art.png --style oil",
+        "me.png --style art.png",
+        "me.png --style .",
+        "me.png --style oil --labels art.png",
+        "me.png --style oil --style-labels art.png",
+        "me.png --style oil --region-styles hair=art.png",
+        "me.png --style me.png --engine gan --blend-with art.png",
+        "me.png --style me.png --engine gan --weights art.png",
+    ],
+)
+def test_no_input_is_overwritten(command, arguments):
+    before = Path("art.png").read_bytes()
+    status, _, err = command("stylize", *arguments.split(), "-o", "art.png", "--overwrite")
+    assert (status, "is an input" in err, Path("art.png").read_bytes()) == (1, True, before)
+
+
+@pytest.mark.parametrize(("name", "cause"), [("gone.png", "no such"), ("text.png", "not a"), ("blank.png", "no face")])
+def test_a_bad_photo_gets_one_line_and_no_file(command, name, cause):
+    Path("text.png").write_text("words")
+    status, out, err = command("stylize", name, "--style", "oil", "-o", "out.png", "--json")
+    assert (status, Path("out.png").exists()) == (1, False)
+    assert err.splitlines()[-1] == f"portrait-style: {json.loads(out)['error']}"
+    assert f"{name}: {cause}" in err
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "me.png art.png --style oil -o out.png",
+        "me.png art.png --style oil --labels blank.png",
+        "me.png --style oil --style sketch --style-labels blank.png",
+        "clip.mp4 --style oil --save-guides guides",
+        "me.png --style oil --strength 2",
+    ],
+)
+def test_a_wrong_call_ends_with_status_2_and_makes_nothing(command, arguments):
+    status, out, err = command("stylize", *arguments.split())
+    assert (status, out, err.count("\n"), len(list(Path().iterdir()))) == (2, "", 1, 3)
+
+
+def test_a_folder_s_choice_and_notes_go_to_stderr(command):
+    Path("artworks").mkdir()
+    Path("art.png").rename("artworks/art.png")
+    _, out, err = command("stylize", "me.png", "--style", "artworks", "--region-styles", "cloth=blank.png")
+    assert out == "me-artworks.png\n"
+    assert f"painted after {Path('artworks/art.png')}" in err
+    assert "blank.png: no face found, so it is used as a texture" in err
+
+
+def test_labels_are_obeyed_and_guides_are_saved(command):
+    Image.new("L", (120, 150)).save("all-background.png")
+    flags = ("--labels", "all-background.png", "--background", "keep", "--save-guides", "guides")
+    assert command("stylize", "me.png", "--style", "oil", *flags)[0] == 0
+    assert np.array_equal(pixels("me-oil.png"), pixels("me.png"))
+    assert pixels("guides/field.png").shape == (150, 120, 3)
+
+
+def test_one_photo_loads_nothing_that_it_does_not_need():
+    call = [sys.executable, "-X", "importtime", "-m", "portrait_style", "stylize", "me.png", "--style", "oil"]
+    log = subprocess.run(call, capture_output=True, text=True, check=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "onnxruntime" in loaded
+    assert not loaded & {"torch", "av", "distributed", "portrait_style.pipelines.batch"}
