@@ -47,9 +47,8 @@ def landmark_scores(path: Path) -> None:
             errors[group].append(error)
     for group, values in sorted(errors.items()):
         hits = [error for error in values if error < 0.25]
-        print(
-            f"{path}, {group} ({len(values)}): found {len(hits) / len(values):.1%}, error {np.mean(hits or [np.nan]):.2%}"
-        )
+        found, error = len(hits) / len(values), np.mean(hits or [np.nan])
+        print(f"{path}, {group} ({len(values)}): found {found:.1%}, error {error:.2%}")
 
 
 def detection_scores(folder: Path) -> None:

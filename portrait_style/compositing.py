@@ -5,15 +5,11 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from portrait_style.filters import blend
 from portrait_style.images import Picture
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import Region
 from portrait_style.settings import Settings
-
-
-def blend(under: np.ndarray, over: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    """`over` where the float32 mask is 1."""
-    return cv2.blendLinear(under, over, 1 - mask, mask)
 
 
 def finish(painting: np.ndarray, shown: Portrait, settings: Settings) -> Picture:

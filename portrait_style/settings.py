@@ -132,7 +132,7 @@ class Settings:
         return self.frame == "face" or (self.frame is None and self.engine == "gan")
 
 
-_DEFAULTS = {
+_DEFAULTS: dict[str, Any] = {
     entry.name: {} if entry.default is dataclasses.MISSING else entry.default for entry in dataclasses.fields(Settings)
 }
 

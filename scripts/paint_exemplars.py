@@ -4,7 +4,6 @@ python scripts/paint_exemplars.py
 """
 
 import math
-from collections.abc import Callable
 
 import cv2
 import numpy as np
@@ -12,8 +11,8 @@ from PIL import Image
 
 import portrait_style as ps
 from portrait_style import Region
+from portrait_style.filters import smooth
 from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
-from portrait_style.patchsynth.portrait.filters import smooth
 from portrait_style.styles import DEMO_PHOTO, builtin_styles
 
 # Painted at twice this size, then halved, which softens the strokes' edges.
@@ -78,15 +77,15 @@ class Sitter:
         return self.random.permutation(points[kept])
 
     def path(
-        self, start: np.ndarray, length: float, direction: np.ndarray, goes_on: Callable[[int, int], bool]
+        self, start: np.ndarray, length: float, direction: np.ndarray, values: np.ndarray, most: float
     ) -> np.ndarray:
-        """A line through `start` that follows `direction` both ways while it may."""
+        """A line through `start` that follows `direction` both ways, until `values` have changed by `most`."""
         halves, wobble = [], self.random.normal(0, 0.13)
         for heading in np.exp(1j * direction[start[1], start[0]]) * np.array([1, -1]):
             points = [complex(*start)]
             for _ in range(4):
                 x, y = min(max(int(points[-1].real), 0), SHAPE[1] - 1), min(max(int(points[-1].imag), 0), SHAPE[0] - 1)
-                if not goes_on(x, y):
+                if np.abs(values[y, x] - values[start[1], start[0]]).sum() > most:
                     break
                 wanted = np.exp(1j * (direction[y, x] + wobble))
                 heading = wanted if (wanted / heading).real > 0 else -wanted
@@ -132,9 +131,7 @@ def oil(sitter: Sitter) -> np.ndarray:
         wanted = smooth(target, width / 5)
         for start in sitter.places(width * 1.05, chance):
             here, calm = wanted[start[1], start[0]], 1 - 0.6 * sitter.features[start[1], start[0]]
-            line = sitter.path(
-                start, width * random.uniform(3, 6), swirl, lambda x, y: np.abs(wanted[y, x] - here).sum() < 75
-            )  # noqa: B023
+            line = sitter.path(start, width * random.uniform(3, 6), swirl, wanted, 75)
             colour = here + calm * (random.normal(0, 11) + random.normal(0, 7, 3))
             across = (line[-1] - line[0])[::-1] * (1, -1) / (np.linalg.norm(line[-1] - line[0]) + 1e-6)
             level = random.uniform(0, 3)
@@ -174,11 +171,9 @@ def hatching(sitter: Sitter, darkness: np.ndarray, thresholds: tuple[float, ...]
     for layer, threshold in enumerate(thresholds):
         slant = -0.9 + 0.95 * layer + 0.12 * sitter.noise(80)
         direction = np.where(sitter.regions == Region.HAIR, sitter.direction, slant)
-        marks = np.zeros(SHAPE, np.float32)
+        marks, shaded = np.zeros(SHAPE, np.float32), (darkness > threshold).astype(np.int8)
         for start in sitter.places(width * 6.2, ((darkness - threshold) * 6).clip(0, 1)):
-            line = sitter.path(
-                start, sitter.random.uniform(45, 110), direction, lambda x, y: darkness[y, x] > threshold
-            )  # noqa: B023
+            line = sitter.path(start, sitter.random.uniform(45, 110), direction, shaded, 0.5)
             draw(marks, line, sitter.random.uniform(0.2, 0.55), width)
         ink += (1 - ink) * marks
     return ink

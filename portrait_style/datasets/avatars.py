@@ -7,6 +7,7 @@ regions, the mouth's outline and the mouth's opening.
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -86,7 +87,7 @@ def _align_each(files: Sequence[Path], folder: Path, save: Callable[[Portrait, P
             workers.map(align, range(start, min(start + 32, len(files))))
 
 
-def _save(pixels: np.ndarray, path: Path, **settings: int) -> None:
+def _save(pixels: np.ndarray, path: Path, **settings: Any) -> None:
     with replacing(path) as temporary:
         Image.fromarray(pixels).save(temporary, **settings)
 

@@ -17,9 +17,11 @@ HAIR_ZONE = (slice(8, 28), slice(36, 92))
 CHEEK_ZONE = (slice(76, 85), slice(50, 78))
 EYE_ZONES = ((slice(56, 73), slice(39, 56)), (slice(56, 73), slice(72, 89)))
 
-# Heights in an anime face (top, eyes, cheeks, mouth, chin, bottom), and those of the same parts in a photo.
+# Heights in an anime face (top, eyes, cheeks, mouth, chin, bottom), and those of the same parts in a photo
+# and in an avatar that is put back into its photo.
 ANIME_HEIGHTS = (0.0, 0.5, 0.56, 0.70, 0.81, 1.0)
 PHOTO_HEIGHTS = (0.0, 0.5, 0.565, 0.78, 0.965, 1.17)
+SCENE_HEIGHTS = (0.0, 0.5, 0.562, 0.735, 0.875, 1.17)
 JAW_NARROWING = 0.2
 # A crop this much wider than the avatar holds all that the warp pulls in.
 WARP_MARGIN = 1.375
@@ -44,6 +46,12 @@ def avatar_position(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """The inverse of `photo_position`, within the face."""
     y = np.interp(y, PHOTO_HEIGHTS, ANIME_HEIGHTS)
     return 0.5 + (x - 0.5) / _narrowing(x, y), y
+
+
+def position_in_scene(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which part of an avatar goes at (x, y) of the aligned photo: the face stays nearly anime's, on a longer neck."""
+    y = y + np.interp(y, SCENE_HEIGHTS, np.subtract(ANIME_HEIGHTS, SCENE_HEIGHTS))
+    return 0.5 + (x - 0.5) / np.sqrt(_narrowing(x, y)), y
 
 
 @functools.lru_cache(8)

@@ -23,7 +23,8 @@ class Architecture:
     outer_kernel: int = 7
     decoder_kernel: int = 5
     padding: str = "reflect"
-    # Short paths from the photo into the decoder, a style code that knows where its colours were, and 1 + γ.
+    # Short paths from the photo into the decoder, a style code that knows where its colours were and reaches
+    # the last norm too, and 1 + γ.
     compact: bool = False
     asc: bool = True
     fst: bool = True

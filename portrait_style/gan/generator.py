@@ -10,6 +10,8 @@ from torch.nn import functional as F
 from portrait_style.gan.architecture import SIZE, Architecture
 from portrait_style.gan.norms import Style, make_norm
 
+COLOUR_CELLS = 16
+
 
 def convolution(inputs: int, outputs: int, kernel: int, padding: Any = "reflect", bias: bool = True) -> nn.Conv2d:
     """A kernel of 4 halves the picture; the others keep its size."""
@@ -58,11 +60,18 @@ class StyleEncoder(nn.Module):
         self.down = _downward(shape.style, shape)
         self.cells = 4 if shape.compact else 1
         self.code = nn.Linear(shape.style[-1] * self.cells**2, shape.code)
+        self.colours = nn.Linear(3 * COLOUR_CELLS**2, shape.code) if shape.compact else None
 
-    def forward(self, z: Tensor) -> Tensor:
+    def forward(self, pictures: Tensor) -> Tensor:
+        z = pictures
         for layer in self.down:
             z = layer(z).relu()
-        return self.code(F.avg_pool2d(z, z.shape[-1] // self.cells).flatten(1))
+        code = self.code(F.avg_pool2d(z, z.shape[-1] // self.cells).flatten(1))
+        if self.colours is None:
+            return code
+        # Hues are faint beside lightness, and would be learned last without a short path of their own.
+        cells = F.avg_pool2d(pictures, SIZE // COLOUR_CELLS)
+        return code + self.colours((3 * cells - 2.5 * cells.mean(1, keepdim=True)).flatten(1))
 
 
 class ASCBlock(nn.Module):
@@ -82,10 +91,10 @@ class ASCBlock(nn.Module):
 class UpBlock(nn.Module):
     """Upsample, convolution, PoLIN. An FST block goes on with a convolution and AdaPoLIN."""
 
-    def __init__(self, inputs: int, width: int, shape: Architecture, normed: bool, styled: bool) -> None:
+    def __init__(self, inputs: int, width: int, shape: Architecture, norm: nn.Module, styled: bool) -> None:
         super().__init__()
         self.first = convolution(inputs, width, shape.decoder_kernel, shape.padding)
-        self.first_norm = make_norm(shape.norm, width, adaptive=False) if normed else nn.Identity()
+        self.first_norm = norm
         self.styled = styled
         if styled:
             self.second = convolution(width, width, shape.decoder_kernel, shape.padding)
@@ -93,8 +102,10 @@ class UpBlock(nn.Module):
 
     def forward(self, z: Tensor, style: Style | None, shortcut: Tensor | None) -> Tensor:
         z = self.first(F.interpolate(z, scale_factor=2).to(z.dtype))
-        z = self.first_norm(z if shortcut is None else z + shortcut).relu()
-        return self.second_norm(self.second(z), style).relu() if self.styled else z
+        z = z if shortcut is None else z + shortcut
+        if self.styled:
+            return self.second_norm(self.second(self.first_norm(z).relu()), style).relu()
+        return (self.first_norm(z) if style is None else self.first_norm(z, style)).relu()
 
 
 class Generator(nn.Module):
@@ -103,6 +114,7 @@ class Generator(nn.Module):
         self.shape = shape
         widths = (shape.encoder[-1], *shape.decoder)
         self.styled_widths = [widths[0], widths[0], *(widths[1:3] if shape.fst else ())]
+        self.styled_widths += [widths[3]] * shape.compact
         self.content = ContentEncoder(shape)
         self.style = StyleEncoder(shape)
         self.mlp = nn.Sequential(
@@ -113,8 +125,14 @@ class Generator(nn.Module):
             nn.Linear(shape.hidden, 2 * sum(self.styled_widths) + shape.spare_outputs),
         )
         self.asc = nn.ModuleList(ASCBlock(widths[0], shape) for _ in range(2))
-        self.fst = nn.ModuleList(UpBlock(*pair, shape, shape.fst, shape.fst) for pair in pairwise(widths[:3]))
-        self.last = UpBlock(*widths[2:], shape, normed=True, styled=False)
+        self.fst = nn.ModuleList(
+            UpBlock(
+                inputs, width, shape, make_norm(shape.norm, width, False) if shape.fst else nn.Identity(), shape.fst
+            )
+            for inputs, width in pairwise(widths[:3])
+        )
+        last_norm = make_norm(shape.adaptive_norm if shape.compact else shape.norm, widths[3], adaptive=shape.compact)
+        self.last = UpBlock(widths[2], widths[3], shape, last_norm, styled=False)
         self.to_rgb = convolution(widths[3], 3, shape.outer_kernel, shape.padding)
         sources = shape.encoder[:0:-1] if shape.compact else ()
         self.shortcuts = nn.ModuleList(
@@ -136,13 +154,14 @@ class Generator(nn.Module):
         for level, (layer, seen) in enumerate(zip(self.shortcuts, maps, strict=False)):
             # The encoder's norms take out the photo's colours, which the background and the clothes keep.
             shortcuts[level] = layer(torch.cat([seen, F.avg_pool2d(faces, SIZE // seen.shape[-1]).to(seen.dtype)], 1))
-        styles = iter(self._styles(codes))
+        styles = self._styles(codes)
+        last_style = styles.pop() if self.shape.compact else None
         z = maps[0] if shortcuts[0] is None else shortcuts[0]
         for block in self.asc:
-            z = block(z, next(styles))
+            z = block(z, styles.pop(0))
         for block, shortcut in zip(self.fst, shortcuts[1:], strict=True):
-            z = block(z, next(styles, None), shortcut)
-        return self.to_rgb(self.last(z, None, None)).float().tanh() / 2 + 0.5
+            z = block(z, styles.pop(0) if styles else None, shortcut)
+        return self.to_rgb(self.last(z, last_style, None)).float().tanh() / 2 + 0.5
 
     def _styles(self, codes: Tensor) -> list[Style]:
         values, start, styles = self.mlp(codes).float(), 0, []

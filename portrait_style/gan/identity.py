@@ -1,13 +1,88 @@
 """Gives an avatar back what the anime set would take from its sitter: skin tone and glasses."""
 
+import cv2
 import numpy as np
 
+from portrait_style.filters import blend, disc, smooth
+from portrait_style.gan.alignment import CHEEK_ZONE
+from portrait_style.gan.architecture import SIZE
 from portrait_style.parsing.portrait import Portrait
+from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
+from portrait_style.parsing.regions import Region
+
+# Cel shadows darken skin along this direction in log RGB, by up to this much.
+SHADOW = np.array([0.42, 0.62, 0.66], np.float32)
+DEEPEST_SHADOW = 1.0
+# Skin in a drawing: hue in degrees and chroma, in Lab. Holding to them takes out coloured light.
+SKIN_HUES, SKIN_CHROMAS = (50, 68), (17, 30)
+LEAST_GLASSES = 0.012  # Of the avatar's area.
+
+
+def drawn_skin_colour(head: Portrait) -> np.ndarray:
+    """The sitter's skin tone as an artist would mix it: a photo's cheeks are partly in shade, a cel's are not."""
+    lightness, a, b = cv2.cvtColor(head.skin_colour()[None, None] / 255, cv2.COLOR_RGB2Lab)[0, 0]
+    hue = np.radians(np.clip(np.degrees(np.arctan2(b, a)), *SKIN_HUES))
+    lightness = np.interp(lightness, (0, 25, 50, 75, 100), (26, 35, 57, 85, 94))
+    chroma = min(np.clip(np.hypot(a, b), *SKIN_CHROMAS), (104 - lightness) * 0.95)
+    lab = np.array([[[lightness, chroma * np.cos(hue), chroma * np.sin(hue)]]], np.float32)
+    return cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0, 0] * 255
 
 
 def keep_skin_tone(avatar: np.ndarray, head: Portrait) -> np.ndarray:
-    return avatar
+    """Multiply the avatar's skin to the sitter's tone, which keeps its lines and shadows."""
+    logs = np.log(avatar + np.float32(8))
+    drawn = np.median(logs[CHEEK_ZONE], (0, 1))
+    shift = (np.log(drawn_skin_colour(head) + 8) - drawn).astype(np.float32)
+    return (np.exp(logs + _drawn_skin(logs, drawn, head)[..., None] * shift) - 7.5).clip(0, 255).astype(np.uint8)
+
+
+def _drawn_skin(logs: np.ndarray, skin: np.ndarray, head: Portrait) -> np.ndarray:
+    """In 0–1: where the avatar has its cheeks' colour, lit or shaded, on or near the photo's skin."""
+    shares = cv2.resize(head.shares[..., Region.SKIN] + head.shares[..., Region.GLASSES], (SIZE, SIZE))
+    depth = ((skin - logs) @ SHADOW).clip(-0.12, DEEPEST_SHADOW)
+    unlike = np.linalg.norm(logs - skin + depth[..., None] * SHADOW, axis=2)
+    # The further from the photo's skin, the more exactly the colour must match, since fair hair is much like skin.
+    near = smooth(shares, 3.0)
+    allowed = (0.05 + 0.1 * near) * (1 + 1.2 * depth.clip(0)) * (smooth(shares, 6.0) * 12).clip(max=1)
+    mask = ((allowed - unlike) / 0.04).clip(0, 1) * ((0.25 + 1.3 * near - depth) / 0.15).clip(0, 1)
+    # Lines and blended edges inside the skin go with it, or they would show as pale rims.
+    closed = cv2.morphologyEx(mask.astype(np.float32), cv2.MORPH_CLOSE, disc(1))
+    return smooth(cv2.dilate(closed, disc(1)) * 0.5 + closed * 0.5, 0.5)
 
 
 def add_glasses(avatar: np.ndarray, head: Portrait) -> np.ndarray:
-    return avatar
+    """Draw the outline of the sitter's lenses, in their frame's colour."""
+    side = len(head.rgb)
+    worn = smooth(cv2.resize(head.shares[..., Region.GLASSES], (side, side)), side / 100) > 0.5
+    if worn.mean() < LEAST_GLASSES:
+        return avatar
+    # Opening takes off the bridge and the arms, and the nose parts the lenses.
+    lenses: np.ndarray = worn.astype(np.uint8)
+    bridge = round(float(head.faces[0].landmarks[27, 0]))
+    lenses[:, max(bridge - side // 60, 0) : bridge + side // 60] = 0
+    lenses = cv2.morphologyEx(lenses, cv2.MORPH_OPEN, disc(side / 45))
+    found = sorted(cv2.findContours(lenses, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=cv2.contourArea)[-2:]
+    outlines = sorted((_lens_outline(contour) * len(avatar) / side for contour in found), key=lambda line: line[0, 0])
+    if not outlines:
+        return avatar
+
+    grey = cv2.cvtColor(head.rgb, cv2.COLOR_RGB2GRAY)
+    frame_colour = np.median(head.rgb[worn & (grey <= np.percentile(grey[worn], 12))], 0) * 0.7
+    dark = np.median(grey[worn]) < 0.4 * head.skin_colour().mean()
+    cover = np.zeros(avatar.shape[:2], np.uint8)
+    polygons = [fixed_point(outline) for outline in outlines]
+    if dark:
+        cv2.fillPoly(cover, polygons, 215, cv2.LINE_AA, SUBPIXEL_BITS)
+    if len(outlines) == 2:
+        inner = outlines[0][(outlines[0] @ (1, -0.35)).argmax()], outlines[1][(outlines[1] @ (-1, -0.35)).argmax()]
+        polygons.append(fixed_point(np.array(inner)))
+    cv2.polylines(cover, polygons, True, 255, max(round(len(avatar) / 115), 1), cv2.LINE_AA, SUBPIXEL_BITS)
+    return blend(avatar, np.full_like(avatar, frame_colour.astype(np.uint8)), cover / np.float32(255))
+
+
+def _lens_outline(contour: np.ndarray) -> np.ndarray:
+    """A smooth closed curve, a little taller than the lens, since the eyes behind it have grown."""
+    spectrum = np.fft.fft(contour[:, 0] @ (1, 1j))
+    harmonics = np.array([1, -1, 2, -2, 3, -3]) if len(spectrum) > 6 else np.array([0])
+    curve = np.exp(2j * np.pi * np.outer(np.arange(64) / 64, harmonics)) @ spectrum[harmonics] / len(spectrum)
+    return contour[:, 0].mean(0) + 0.5 + np.column_stack([curve.real * 1.03, curve.imag * 1.18])

@@ -5,13 +5,11 @@ from pathlib import Path
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 from torch.nn.utils.parametrizations import spectral_norm
 
 from portrait_style.gan.architecture import scaled_width
 from portrait_style.training.backbones import MOBILENET, ImageNetInput, load_pretrained, mobilenet_features
 
-BACKBONE_INPUT = 192
 # Rows and columns that hold the eyes and the mouth.
 FACE = (slice(40, 104), slice(32, 96))
 
@@ -35,7 +33,7 @@ class Projection(nn.Module):
         self.scalers.eval()
 
     def forward(self, pictures: Tensor) -> list[Tensor]:
-        features = self.backbone(self.normalize(F.interpolate(pictures, BACKBONE_INPUT, mode="bilinear")))
+        features = self.backbone(self.normalize(pictures))
         return [scaler(level) for scaler, level in zip(self.scalers, features, strict=True)]
 
 

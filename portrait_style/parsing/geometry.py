@@ -75,7 +75,7 @@ def avatar_frame(anchors: np.ndarray) -> Frame:
     eyes, across = (left + right) / 2, right - left
     # A turned head's eyes are closer together, which must not enlarge it.
     distance = max(math.hypot(*across), 0.82 * math.hypot(*(mouth - eyes)), 1.0)
-    return Frame(*eyes, distance / EYE_DISTANCE, math.atan2(across[1], across[0]))
+    return Frame(eyes[0], eyes[1], distance / EYE_DISTANCE, math.atan2(across[1], across[0]))
 
 
 def transform(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:

@@ -39,7 +39,7 @@ class PaperGanTask(GanTask):
         matching = drawing["feature_matching"] + drawing["domain_matching"]
         total = drawing["adversarial"] + RECONSTRUCTION_WEIGHT * drawing["reconstruction"] + MATCHING_WEIGHT * matching
         self.descend("generator", total)
-        self.update_average(self.generator, AVERAGE_WEIGHT)
+        self.update_average(self.generator, AVERAGE_WEIGHT, hasten=False)
         return judging | drawing
 
     def discriminator_losses(self, real: dict[str, Tensor], fake: dict[str, Tensor]) -> Statistics:

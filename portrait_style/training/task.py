@@ -28,6 +28,7 @@ class Task(nn.Module):
 
     model: ClassVar[str]
     progress: Tensor
+    updates: Tensor
     average: nn.Module  # The running average of the trained network, which is what gets exported.
 
     def __init__(self, options: TaskOptions, device: torch.device) -> None:
@@ -36,6 +37,7 @@ class Task(nn.Module):
         self.device = device
         self.optimizers: dict[str, torch.optim.Optimizer] = {}
         self.register_buffer("progress", torch.zeros((), device=device), persistent=False)
+        self.register_buffer("updates", torch.zeros((), device=device))
         self._peak_rates: dict[str, float] = {}
 
     @classmethod
@@ -106,12 +108,16 @@ class Task(nn.Module):
         optimizer.step()
 
     @torch.no_grad()
-    def update_average(self, network: nn.Module, weight: float) -> None:
+    def update_average(self, network: nn.Module, weight: float, hasten: bool = True) -> None:
+        """With `hasten`, the first steps count for more, so that a short run's average forgets where it began."""
         ours, theirs = (
             [tensor for tensor in module.state_dict().values() if tensor.is_floating_point()]
             for module in (self.average, network)
         )
-        torch._foreach_lerp_(ours, theirs, weight)
+        self.updates += 1
+        moves = torch._foreach_sub(theirs, ours)
+        torch._foreach_mul_(moves, (10 * hasten / (self.updates + 9)).clamp(min=weight))
+        torch._foreach_add_(ours, moves)
 
     def mixed_precision(self) -> torch.autocast:
         """bf16 where the hardware computes it; emulated, it is many times slower than fp32."""

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from portrait_style.filters import disc, look_up
 from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import JAW
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import Region
-from portrait_style.patchsynth.portrait.filters import disc, look_up
 from portrait_style.patchsynth.portrait.guides import Subject, stroke_band
 from portrait_style.patchsynth.portrait.margins import painted_area
 from portrait_style.patchsynth.portrait.materials import GROUPS, choose_donors, materials, region_areas

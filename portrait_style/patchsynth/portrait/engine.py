@@ -8,14 +8,13 @@ from typing import Any
 import cv2
 import numpy as np
 
-from portrait_style.compositing import blend
 from portrait_style.errors import InputError, SettingError
+from portrait_style.filters import blend, smooth
 from portrait_style.parsing.faces import Face
 from portrait_style.parsing.portrait import Portrait, parse
 from portrait_style.parsing.regions import COARSE, NETWORK_REGIONS, Region
 from portrait_style.patchsynth.portrait.artwork import Artwork, face_unit
 from portrait_style.patchsynth.portrait.collection import Collection
-from portrait_style.patchsynth.portrait.filters import smooth
 from portrait_style.patchsynth.portrait.painting import paint
 from portrait_style.result import Trace
 from portrait_style.settings import STYLED_REGIONS, Settings

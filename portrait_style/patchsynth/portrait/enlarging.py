@@ -6,10 +6,10 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from portrait_style.filters import smooth
 from portrait_style.parsing.geometry import view
 from portrait_style.patchsynth import Effort, Guide, InitialField, Schedule, Synthesis, synthesize
 from portrait_style.patchsynth.portrait.artwork import Artwork, Source, corners
-from portrait_style.patchsynth.portrait.filters import smooth
 from portrait_style.settings import Settings
 
 # The artwork is enlarged no further than this. A larger print gets smaller strokes, which is grain and not blur.

@@ -7,10 +7,10 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from portrait_style.filters import look_up, smooth, to_bytes
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import COARSE, Region
 from portrait_style.patchsynth.portrait.appearance import appearance_guide
-from portrait_style.patchsynth.portrait.filters import look_up, smooth, to_bytes
 from portrait_style.patchsynth.portrait.materials import DONORS, GROUPS
 from portrait_style.settings import Settings
 

@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
+from portrait_style.filters import disc, smooth
 from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import Region
-from portrait_style.patchsynth.portrait.filters import disc, smooth
 
 SIDE = 256
 # A frame's inner edge lies within this share of the picture's side.

@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
+from portrait_style.filters import disc, look_up, smooth
 from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import JAW, transform
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import Region
-from portrait_style.patchsynth.portrait.filters import disc, look_up, smooth
 
 # Where a region that the artwork lacks borrows its paint, best first.
 DONORS = {

@@ -1,4 +1,4 @@
-"""Quick filters for guides."""
+"""Quick filters on NumPy pictures."""
 
 import cv2
 import numpy as np
@@ -22,6 +22,11 @@ def look_up(labels: np.ndarray, table: np.ndarray) -> np.ndarray:
 
 def to_bytes(values: np.ndarray, scale: float, middle: float = 128) -> np.ndarray:
     return cv2.addWeighted(values, scale, values, 0, middle, dtype=cv2.CV_8U)
+
+
+def blend(under: np.ndarray, over: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """`over` where the float32 mask is 1."""
+    return cv2.blendLinear(under, over, 1 - mask, mask)
 
 
 def disc(radius: float) -> np.ndarray:

@@ -1,0 +1,32 @@
+import subprocess
+import sys
+
+from PIL import Image
+from skimage import data
+
+import portrait_style as ps
+
+
+def test_the_demo_paints_a_face_and_keeps_an_earlier_result(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert command("demo")[:2] == (0, "demo.png\n")
+    assert len(ps.parse("demo.png").faces) == 1
+    assert command("demo")[0] == 1
+
+
+def test_styles_lists_files_that_ship(command):
+    names = [line.split()[0] for line in command("styles")[1].splitlines()]
+    assert len(names) >= 11
+    assert all(ps.builtin_styles()[name].path.exists() for name in names)
+
+
+def test_parse_without_a_face_says_so_and_writes_nothing(command, tmp_path):
+    Image.fromarray(data.brick()).save(tmp_path / "wall.png")
+    status, printed, said = command("parse", tmp_path / "wall.png", "-o", tmp_path / "labels.png")
+    assert (status, printed, said) == (1, "", f"portrait-style: {tmp_path / 'wall.png'}: no face found\n")
+    assert not (tmp_path / "labels.png").exists()
+
+
+def test_help_imports_no_heavy_library():
+    check = "import sys, portrait_style.cli.app; sys.exit(bool({'numpy', 'torch', 'cv2', 'PIL'} & sys.modules.keys()))"
+    subprocess.run([sys.executable, "-c", check], check=True)
