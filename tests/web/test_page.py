@@ -13,6 +13,8 @@ import portrait_style as ps
 from .driver import CHROMIUM, LAPTOP, PHONE, choose, chromium, open_studio, repainting, running_studio
 
 AWKWARD_NAME = "<b id=injected>${1+1} {{value}} it's.jpg"
+INKED = """[...document.querySelectorAll(".editor canvas")].some(
+    (canvas) => canvas.offsetParent && canvas.getContext("2d").getImageData(60, 300, 1, 1).data[3])"""
 
 
 @pytest.fixture(scope="module")
@@ -91,10 +93,11 @@ def test_a_bad_file_then_a_photo_in_both_engines(page, photo_file, run_line):
     with repainting(page):
         pick(page, page.locator("#choose"), AWKWARD_NAME, photo_file.read_bytes())
     assert page.locator("#problem").is_hidden()
-    with repainting(page):
-        page.get_by_label("range slider for Strength").first.fill("0.8")
-    with repainting(page):
-        page.get_by_role("button", name="Another take").click()
+    # Quicker than the answers come: the last change must win.
+    for strength in ("0.2", "0.8"):
+        page.get_by_role("slider", name="Strength").fill(strength)
+    page.get_by_role("button", name="Another take").click()
+    page.wait_for_selector("#command code:has-text('--strength 0.8 --seed 1')")
     painting = download(page)
     assert np.array_equal(painting, ps.stylize(photo_file, "oil", strength=0.8, seed=1))
     assert np.array_equal(painting, run_line(command_line(page)))
@@ -123,11 +126,13 @@ def test_correcting_a_dropped_photo_and_an_own_artwork(page, photo, photo_file, 
         box = page.locator(f".of-{subject} canvas").bounding_box()
         page.mouse.move(box["x"] + 0.2 * box["width"], box["y"] + 0.8 * box["height"])
         page.mouse.down()
+        page.wait_for_function(INKED)
         page.mouse.move(box["x"] + 0.8 * box["width"], box["y"] + 0.8 * box["height"], steps=3)
         page.mouse.up()
     with repainting(page):
         page.get_by_role("button", name="Paint again").click()
     assert not np.array_equal(shown(page, "art.jpg"), uncorrected)
+    page.wait_for_function(f"!{INKED}")  # The server's regions have taken over.
 
     for name in ("photo-regions.png", "artwork-regions.png"):
         with page.expect_download() as saving:

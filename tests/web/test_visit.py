@@ -27,6 +27,7 @@ def downloaded(visit, style, settings):
         ("sketch", {"strength": 0.35, "brush": 1.5, "colours": "photo", "background": "clear", "seed": 3}),
         ("oil", {"frame": "face", "background": "keep"}),
         ("mint", {"strength": 0.6, "skin": "reference", "frame": "face"}),
+        ("raven", {"frame": "photo", "seed": 1}),
     ],
 )
 def test_the_command_reproduces_the_download(name, settings, pair, tmp_path, run_line):

@@ -15,7 +15,8 @@ on("pointerdown", ".editor canvas", (start, canvas) => {
     const shares = [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
     const point = shares.map((share) => Math.min(Math.max(share, 0), 1));
     pen.beginPath();
-    for (const [x, y] of [stroke.points.at(-1) ?? point, point]) pen.lineTo(x * canvas.width, y * canvas.height);
+    const previous = stroke.points.at(-1) ?? [point[0] + 1e-4, point[1]]; // A line of no length would not be drawn.
+    for (const [x, y] of [previous, point]) pen.lineTo(x * canvas.width, y * canvas.height);
     pen.stroke();
     stroke.points.push(point);
   }
@@ -30,9 +31,14 @@ on("pointerdown", ".editor canvas", (start, canvas) => {
   for (const end of ["pointerup", "pointercancel"]) document.addEventListener(end, finish, { signal: drawing.signal });
 });
 
+// Gradio reuses a canvas, whose strokes are out of date once the server has sent the regions again.
+const wipe = (canvas) => canvas?.getContext("2d").clearRect(0, 0, canvas.width, canvas.height);
+element.addEventListener("load", (event) => wipe(event.target.parentElement.querySelector("canvas")), true);
+
 function removeStrokes(which) {
-  const target = [...element.querySelectorAll("canvas")].find((canvas) => canvas.offsetParent)?.dataset.target;
-  if (target) send("DELETE", `regions/${target}&which=${which}`).then(repaint);
+  const canvas = [...element.querySelectorAll("canvas")].find((canvas) => canvas.offsetParent);
+  wipe(canvas);
+  if (canvas) send("DELETE", `regions/${canvas.dataset.target}&which=${which}`).then(repaint);
 }
 
 on("click", "#undo", () => removeStrokes("last"));
