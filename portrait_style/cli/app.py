@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from portrait_style.cli import serve, stylize, synth, tools, train
+from portrait_style.cli import evaluate, serve, stylize, synth, tools, train
 from portrait_style.errors import PortraitStyleError, SettingError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -22,6 +22,8 @@ for command in (stylize.stylize, tools.demo, tools.styles, tools.parse, tools.sa
     app.command()(command)
 app.command()(serve.serve)
 app.command(context_settings=synth.CONTEXT_SETTINGS)(synth.synth)
+app.command()(evaluate.evaluate)
+app.add_typer(evaluate.study, name="study")
 app.add_typer(train.app, name="train")
 
 

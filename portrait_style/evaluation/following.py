@@ -20,12 +20,27 @@ _CHEEKS = np.s_[78:88, np.r_[42:54, 74:86]]
 
 def reference_following(avatars: Pictures, references: Pictures) -> float:
     """How often an avatar's hair colour is nearer its own reference's than another's. Chance is 0.5."""
+    return float(reference_shares(avatars, references).mean())
+
+
+def reference_shares(avatars: Pictures, references: Pictures) -> np.ndarray:
+    """Reference following for each avatar."""
     return _nearer_own(*_describe(_hair_colour, avatars, references, "references"), "references")
 
 
 def content_following(avatars: Pictures, photos: Pictures) -> float:
     """How often an avatar's 8×8 pattern of light is nearer its own photo's than another's. Chance is 0.5."""
+    return float(content_shares(avatars, photos).mean())
+
+
+def content_shares(avatars: Pictures, photos: Pictures) -> np.ndarray:
+    """Content following for each avatar."""
     return _nearer_own(*_describe(_light_pattern, avatars, photos, "photos"), "photos")
+
+
+def cheek_lightness(avatar: np.ndarray) -> float:
+    """CIE L*."""
+    return float(_cheek_lightness(_standard(avatar)))
 
 
 def skin_following(avatars: Pictures, photos: Pictures) -> float:
@@ -47,14 +62,14 @@ def _describe(
     return made, given
 
 
-def _nearer_own(made: np.ndarray, given: np.ndarray, name: str) -> float:
-    """Over every pair of an avatar and another input. A tie counts half; a repeat of its own input is no other."""
+def _nearer_own(made: np.ndarray, given: np.ndarray, name: str) -> np.ndarray:
+    """For each avatar, over every other input. A tie counts half; a repeat of its own input is no other."""
     others = cdist(given, given) > 0
     if not others.any():
         raise InputError(f"{name}: all are alike, so there is nothing to follow")
     distances = cdist(made, given)
     margins = distances - distances.diagonal()[:, None]
-    return float((np.sign(margins[others]).mean() + 1) / 2)
+    return (np.sign(margins).mean(1, where=others) + 1) / 2
 
 
 def _standard(picture: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Whether an output still shows the sitter, by dlib's face descriptor."""
 
+import math
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from scipy.spatial.distance import cdist
 from portrait_style.errors import InputError, MissingExtraError
 from portrait_style.evaluation.inputs import as_feature_sets, as_landmarks, check_rgb
 
+GALLERY = 18
 _MODEL = "dlib_face_recognition_resnet_model_v1"
 
 
@@ -48,10 +50,23 @@ class FaceDescriptor:
 class Likeness:
     """One entry for each output, so that a caller can resample them."""
 
-    recognised: np.ndarray
-    """Whether the output's own photo is strictly the nearest."""
+    rivals: np.ndarray
+    """How many other people's photos are at least as near as its own."""
     distances: np.ndarray
     """To its own photo. dlib takes two faces under 0.6 for the same person."""
+    people: int
+
+    @property
+    def recognised(self) -> np.ndarray:
+        return self.rivals == 0
+
+    def recognised_among(self, gallery: int = GALLERY) -> np.ndarray:
+        """The exact share of all galleries of that size, its own photo included, that hold no rival.
+
+        With fewer people than `gallery`, the one gallery is all of them.
+        """
+        others, drawn = self.people - 1, min(gallery, self.people) - 1
+        return np.array([math.comb(others - count, drawn) / math.comb(others, drawn) for count in self.rivals.tolist()])
 
     @property
     def rank1(self) -> float:
@@ -75,4 +90,4 @@ def likeness(outputs: np.ndarray, photos: np.ndarray, sitters: Sequence[int] | n
         raise InputError(f"sitters: expected {len(outputs)} whole numbers from 0 to {len(photos) - 1}")
     distances = cdist(outputs, photos)
     to_own = distances[np.arange(len(outputs)), own]
-    return Likeness(recognised=(distances <= to_own[:, None]).sum(1) == 1, distances=to_own)
+    return Likeness(rivals=(distances <= to_own[:, None]).sum(1) - 1, distances=to_own, people=len(photos))

@@ -1,0 +1,117 @@
+"""The rows of a table: an engine under one variant of its settings, or a folder of another method's outputs."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from portrait_style.errors import InputError
+from portrait_style.evaluation.sampling import Pair, Sample
+from portrait_style.evaluation.variants import Variant
+from portrait_style.evaluation.workspace import Workspace, array_digest, make_folder
+from portrait_style.gan.architecture import SIZE
+from portrait_style.images import Picture, list_pictures, read_picture
+from portrait_style.parsing.geometry import shrink
+from portrait_style.pipelines.sources import files_of, with_sources
+from portrait_style.pipelines.stamps import digest, file_digest, release_digest
+from portrait_style.styles.files import SUFFIX, Style, write_style
+from portrait_style.stylizer import Stylizer
+
+
+def output_place(engine: str, method: str, pair: Pair) -> str:
+    return f"outputs/{engine}/{method}/{pair.name}.png"
+
+
+def contents(source: Any) -> list[str]:
+    """Digests of the files behind a setting."""
+    try:
+        files = sorted(Path(source).rglob("*")) if Path(source).is_dir() else files_of(source)
+        return [file_digest(file) for file in files if not file.is_dir()]
+    except OSError as error:
+        raise InputError(f"{source}: cannot be read: {error.strerror}") from None
+
+
+class EngineMethod:
+    def __init__(self, variant: Variant, workspace: Workspace) -> None:
+        self.name, self.series, self.settings = variant.name, variant.series, variant.settings
+        self.engine, self._workspace = variant.settings.engine, workspace
+        self._job = digest(release_digest(), with_sources(self.settings.replace(threads=None), contents))
+        self._stylizer = functools.lru_cache(1)(self.prepare)
+
+    def describe(self) -> dict[str, Any]:
+        return {"settings": with_sources(self.settings, lambda file: f"{file} ({digest(contents(file))[:8]})")}
+
+    def key(self, pair: Pair) -> list[Any]:
+        """All that decides the output."""
+        return [self._job, pair.photo.digest, pair.photo.portrait.rgb.shape, pair.style.digest]
+
+    def prepare(self, style: Sample) -> Stylizer:
+        """A new Stylizer, for which the style is not parsed again."""
+        if self.engine == "exemplar":
+            return Stylizer(style.portrait, **self.settings.changed())
+        aligned = style.views["gan"].rgb
+        file = self._workspace.cache_file(array_digest(aligned), SUFFIX)
+        if not file.exists():
+            make_folder(file.parent)
+            write_style(file, Style(Picture(aligned), "gan"))
+        return Stylizer(file, **self.settings.changed())
+
+    def output(self, pair: Pair) -> np.ndarray:
+        place = output_place(self.engine, self.name, pair)
+        return self._workspace.picture(place, self.key(pair), lambda: self._render(pair))
+
+    def as_anime(self, pair: Pair) -> np.ndarray:
+        """The avatar for FID and KID. It takes the reference's skin, as real anime is the standard there."""
+        if self.settings.skin == "reference":
+            return self.output(pair)
+        place = f"cache/{digest(self.key(pair))}.png"
+        return self._workspace.picture(place, self.key(pair), lambda: self._render(pair, skin="reference"))
+
+    def _render(self, pair: Pair, **changes: Any) -> np.ndarray:
+        size = SIZE if self.engine == "gan" else None
+        return self._stylizer(pair.style).render(pair.photo.portrait, size=size, **changes).picture.rgb
+
+
+class FolderMethod:
+    """Outputs named PHOTO__STYLE, or PHOTO for a method that takes no style."""
+
+    def __init__(self, name: str, folder: Path, engine: str, workspace: Workspace) -> None:
+        self.name = self.series = name
+        self.engine, self._folder, self._workspace = engine, folder, workspace
+        self._files = {file.stem: file for file in list_pictures(folder)}
+
+    def describe(self) -> dict[str, Any]:
+        return {"folder": str(self._folder)}
+
+    def follows_style(self, pair: Pair) -> bool:
+        return pair.name in self._files
+
+    def has(self, pair: Pair) -> bool:
+        """Whether there is an output in the shape of the photo as this engine's methods take it."""
+        file = self._file(pair)
+        return file is not None and _same_shape(read_picture(file).rgb, pair.photo.views[self.engine].rgb)
+
+    def output(self, pair: Pair) -> np.ndarray:
+        file, size = self._file(pair), pair.photo.views[self.engine].rgb.shape[1::-1]
+        assert file is not None
+        place = output_place(self.engine, self.name, pair)
+        return self._workspace.picture(place, [file_digest(file), size], lambda: _resized(read_picture(file).rgb, size))
+
+    as_anime = output
+
+    def _file(self, pair: Pair) -> Path | None:
+        return self._files.get(pair.name) or self._files.get(pair.photo.name)
+
+
+Method = EngineMethod | FolderMethod
+
+
+def _same_shape(a: np.ndarray, b: np.ndarray) -> bool:
+    """To 5%, as networks round sizes to their strides."""
+    return bool(abs(a.shape[0] * b.shape[1] / (a.shape[1] * b.shape[0]) - 1) < 0.05)
+
+
+def _resized(rgb: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    return shrink(rgb, *size) if size[0] <= rgb.shape[1] else cv2.resize(rgb, size, interpolation=cv2.INTER_CUBIC)

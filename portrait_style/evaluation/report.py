@@ -1,0 +1,152 @@
+"""The results as one page of tables, plots and contact sheets."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from portrait_style.evaluation.pages import embedded, render_page
+from portrait_style.evaluation.plots import likeness_against_style, time_per_stage
+from portrait_style.evaluation.statistics import Estimate, describe
+
+SHEET_ROWS = 12
+SHEET_SIDE = 256
+_TITLES = {"exemplar": "Paintings", "gan": "Anime avatars"}
+# Each figure's heading and format.
+_COLUMNS = {
+    "rank1": ("rank-1 ↑", ".0%"),
+    "distance": ("face distance ↓", ".3f"),
+    "style_gain": ("style gain ↑", ".3f"),
+    "fid": ("FID ↓", ".1f"),
+    "kid": ("KID ↓", ".4f"),
+    "diversity": ("diversity ↑", ".3f"),
+    "reference_following": ("reference following ↑", ".2f"),
+    "content_following": ("content following ↑", ".2f"),
+    "skin_following": ("skin following ↑", ".2f"),
+    "drift": ("lightness drift, L*", "+.1f"),
+    "energy": ("patch energy ↓", ".1f"),
+    "wall": ("wall time, s", ".3f"),
+    "cpu": ("CPU time, s", ".3f"),
+    "memory": ("peak memory, MB", ".0f"),
+}
+
+Figures = dict[str, Estimate]
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    caption: str
+    headings: list[str]
+    rows: dict[str, list[tuple[str, str]]]  # Each cell is a value, and its interval with its count.
+
+
+def render_report(results: dict[str, Any], folder: Path) -> bytes:
+    sections = [
+        {
+            "title": _TITLES[engine],
+            "pairs": len(track["pairs"]),
+            "tables": [table for table in _tables(track, results) if table.rows],
+            "plots": {
+                "Likeness against style": likeness_against_style(track["methods"]),
+                "Time per stage": time_per_stage(track["methods"]),
+            },
+            "methods": track["methods"],
+            "sheet": _sheet(track, folder),
+        }
+        for engine, track in results["engines"].items()
+    ]
+    return render_page("report.html", sections=sections, results=results)
+
+
+def _tables(track: dict[str, Any], results: dict[str, Any]) -> list[Table]:
+    methods, weights = track["methods"], results["weights"]
+    figures = {name: method["figures"] for name, method in methods.items()}
+
+    def labelled(**measures: str) -> str:
+        return " ".join(f"{title}: {weights[measure]}." for measure, title in measures.items() if measure in weights)
+
+    likeness = labelled(likeness=f"Likeness, among {results['gallery']} people", style="Style gain")
+    yardsticks = {
+        f"{name} (yardstick, against {one['against']})": one["figures"]
+        for name, one in track.get("yardsticks", {}).items()
+    }
+    skin = {}
+    for name, method in methods.items():
+        skin |= {name: method["figures"]} | {f"{name}: {tone} skin": one for tone, one in method["by_tone"].items()}
+    changes = {name: method["against_first"] for name, method in methods.items()}
+    stages = {name: method["stages"] for name, method in methods.items()}
+    return [
+        _table("Likeness and style", likeness, figures, _columns("rank1", "distance", "style_gain")),
+        _table(
+            "Distance from real anime",
+            f"{labelled(fid='Features')} {_about_real_anime(track.get('real_anime'))}",
+            figures | yardsticks,
+            _columns("fid", "kid"),
+        ),
+        _table(
+            "Diversity and following",
+            f"{labelled(diversity='Diversity')} Following is 0.5 by chance.",
+            figures,
+            _columns("diversity", "reference_following", "content_following"),
+        ),
+        _table(
+            f"Change from {next(iter(methods))}",
+            "On the same pairs, under the weights named above. Where an interval holds 0, no difference has shown.",
+            changes,
+            {key: (_COLUMNS[key][0], "+.3f") for key in ("distance", "style_gain", "diversity")},
+        ),
+        _table(
+            "Skin",
+            "Cheek lightness of the output against the photo's. Tones are as pictured, so lighting shifts them too.",
+            skin,
+            _columns("skin_following", "drift"),
+        ),
+        _table(
+            "Patch energy",
+            "Under each method's own guides and weights, so it compares only methods that share them.",
+            figures,
+            _columns("energy"),
+        ),
+        _table(
+            "Time and memory",
+            "Warm medians from pixels to picture, at the engine's default size. Memory is that of a new process.",
+            figures,
+            _columns("wall", "cpu", "memory"),
+        ),
+        _table("Seconds per stage", "", stages, {stage: (stage, ".3f") for one in stages.values() for stage in one}),
+    ]
+
+
+def _about_real_anime(real: dict[str, Any] | None) -> str:
+    if real is None:
+        return ""
+    overlap = "" if real["separate"] else " They come from the references' own folder, which flatters the methods."
+    return (
+        f"Against {real['count']} real anime faces.{overlap} FID compares only under the same weights and counts; "
+        "its interval shows noise, not its upward bias."
+    )
+
+
+def _columns(*keys: str) -> dict[str, tuple[str, str]]:
+    return {key: _COLUMNS[key] for key in keys}
+
+
+def _table(title: str, caption: str, rows: dict[str, Figures], columns: dict[str, tuple[str, str]]) -> Table:
+    """Without the rows and columns that would be empty."""
+    columns = {key: column for key, column in columns.items() if any(key in figures for figures in rows.values())}
+    cells = {
+        name: [describe(figures[key], form) if key in figures else ("–", "") for key, (_, form) in columns.items()]
+        for name, figures in rows.items()
+        if figures.keys() & columns.keys()
+    }
+    return Table(title, caption, [heading for heading, _ in columns.values()], cells)
+
+
+def _sheet(track: dict[str, Any], folder: Path) -> dict[str, list[str | None]]:
+    """The first pairs as drawn, so none is picked for its looks."""
+    sheet = {}
+    for pair in track["pairs"][:SHEET_ROWS]:
+        outputs = (method["outputs"].get(pair["name"]) for method in track["methods"].values())
+        places = (pair["photo"], pair["style"], *outputs)
+        sheet[pair["name"]] = [place and embedded(folder / place, SHEET_SIDE) for place in places]
+    return sheet

@@ -1,0 +1,156 @@
+"""Runs an evaluation, from folders of pictures to results.json and report.html."""
+
+import dataclasses
+import json
+import platform
+from collections.abc import Callable
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from portrait_style.errors import InputError
+from portrait_style.evaluation.instruments import Instruments
+from portrait_style.evaluation.likeness import GALLERY
+from portrait_style.evaluation.methods import EngineMethod, FolderMethod, Method
+from portrait_style.evaluation.plan import Plan
+from portrait_style.evaluation.report import render_report
+from portrait_style.evaluation.sampling import DIVERSITY_REFERENCES, Pair, Sample, Sampler, diversity_pairs, draw_pairs
+from portrait_style.evaluation.scoring import Scorer, Track, input_place
+from portrait_style.evaluation.summary import distances_to, summarise
+from portrait_style.evaluation.variants import read_variants
+from portrait_style.evaluation.workspace import REPORT, RESULTS, Workspace, write_bytes, write_document
+from portrait_style.files import PathLike
+from portrait_style.images import list_pictures
+from portrait_style.pipelines.stamps import file_digest
+from portrait_style.runtime import SHIPPED_WEIGHTS
+from portrait_style.threads import resolve_threads
+
+_PACKAGES = ("portrait-style", "numpy", "numba", "onnxruntime", "onnxruntime-gpu", "torch", "timm", "dlib-bin", "lpips")
+
+
+def evaluate(plan: Plan, output: PathLike, say: Callable[[str], None] = lambda line: None) -> dict[str, Any]:
+    """Writes the results and the report into `output`, and returns the results. Work found there is not redone."""
+    folders = [Path(one) for one in (plan.photos, plan.anime, *plan.style_folders.values()) if one is not None]
+    workspace = Workspace(Path(output), [*folders, *map(Path, plan.compare.values())])
+    methods: list[Method] = [EngineMethod(variant, workspace) for variant in read_variants(plan)]
+    for name, folder in plan.compare.items():
+        methods += [FolderMethod(name, Path(folder), engine, workspace) for engine in plan.style_folders]
+    for source in folders:
+        list_pictures(source)  # Refuses a mistyped folder before the work.
+    instruments = Instruments(plan, workspace)
+
+    notes: list[str] = []
+    sampler = Sampler(plan, notes)
+    say("finding faces")
+    photos = sampler.photos()
+    tracks = [_track(plan, engine, photos, sampler, methods, notes) for engine in plan.style_folders]
+    _require_outputs(plan, tracks)
+
+    workspace.open()
+    scorer, engines = Scorer(plan, workspace, instruments, photos), {}
+    for track in tracks:
+        scorer.score(track, say)
+        engines[track.engine] = _tabulate(track)
+        if track.engine == "gan" and "fid" in plan.measures:
+            say("gan: FID and KID")
+            _add_distributions(engines["gan"], track, plan, sampler, instruments)
+    if 0 < len(scorer.people) < GALLERY:
+        notes.append(f"rank-1 is among {len(scorer.people)} people, not {GALLERY}: no more photos show one face")
+    results = {
+        "plan": json.loads(json.dumps(dataclasses.asdict(plan), default=str)),
+        "environment": _environment(plan),
+        "weights": instruments.labels,
+        "gallery": min(len(scorer.people), GALLERY),
+        "notes": list(dict.fromkeys(notes)),
+        "engines": engines,
+    }
+    write_document(workspace.folder / RESULTS, "results", results)
+    write_bytes(workspace.folder / REPORT, render_report(results, workspace.folder))
+    return results
+
+
+def _track(
+    plan: Plan, engine: str, photos: list[Sample], sampler: Sampler, methods: list[Method], notes: list[str]
+) -> Track:
+    count = plan.pairs or len(photos)
+    varied = min(plan.costly_pairs, count, len(photos)) if engine == "gan" and "diversity" in plan.measures else 0
+    styles = sampler.styles(plan.style_folders[engine], engine, max(count, varied * DIVERSITY_REFERENCES))
+    pairs = [Pair(*both) for both in draw_pairs(photos, styles, count)]
+    if varied and len(styles) < DIVERSITY_REFERENCES:
+        notes.append(f"diversity wants {DIVERSITY_REFERENCES} references, and there are {len(styles)}")
+    track = Track(engine, pairs, diversity_pairs(pairs, styles, varied if len(styles) > 1 else 0), {})
+    for method in methods:
+        if method.engine == engine:
+            covered = [pair for pair in pairs if isinstance(method, EngineMethod) or method.has(pair)]
+            if covered:
+                track.rows[method] = {pair: {} for pair in covered}
+            if 0 < len(covered) < len(pairs):
+                notes.append(f"{method.name}: has outputs for only {len(covered)} of the {len(pairs)} {engine} pairs")
+    return track
+
+
+def _require_outputs(plan: Plan, tracks: list[Track]) -> None:
+    scored = {method.name for track in tracks for method in track.rows}
+    for name, folder in plan.compare.items():
+        if name not in scored:
+            pair = tracks[0].pairs[0]
+            raise InputError(
+                f"{folder}: holds no output for the pairs drawn, such as {pair.name}.png or {pair.photo.name}.png; "
+                "a painting has its photo's shape, and an avatar is square"
+            )
+
+
+def _tabulate(track: Track) -> dict[str, Any]:
+    def listed(pair: Pair) -> dict[str, str]:
+        photo, style = input_place(track.engine, "photos", pair.photo), input_place(track.engine, "styles", pair.style)
+        return {"name": pair.name, "photo": photo, "style": style}
+
+    methods: dict[str, Any] = {}
+    for method, by_pair in track.rows.items():
+        rows, baseline = list(by_pair.values()), next(iter(methods.values()))["rows"] if methods else None
+        outputs = {pair.name: row["output"] for pair, row in by_pair.items()}
+        about = {"series": method.series, **method.describe()}
+        methods[method.name] = about | summarise(rows, baseline) | {"outputs": outputs, "rows": rows}
+    return {
+        "pairs": [listed(pair) for pair in track.pairs],
+        "diversity_pairs": [listed(pair) for group in track.diversity_pairs for pair in group],
+        "methods": methods,
+    }
+
+
+def _add_distributions(
+    table: dict[str, Any], track: Track, plan: Plan, sampler: Sampler, instruments: Instruments
+) -> None:
+    """FID and KID of each method, and of the two yardsticks."""
+    references = plan.style_folders["gan"]
+    folder = Path(plan.anime or references)
+    real = instruments.features(sampler.anime(folder, plan.anime_samples))
+    for method, rows in track.rows.items():
+        features = instruments.features([method.as_anime(pair) for pair in rows])
+        table["methods"][method.name]["figures"] |= distances_to(real, features, [pair.photo.name for pair in rows])
+
+    def yardstick(features: np.ndarray, against: np.ndarray) -> dict[str, Any]:
+        return {"figures": distances_to(against, features, np.arange(len(features))), "against": len(against)}
+
+    def untouched(samples: list[Sample]) -> dict[str, Any]:
+        return yardstick(instruments.features([sample.views["gan"].rgb for sample in dict.fromkeys(samples)]), real)
+
+    separate = not folder.samefile(references)
+    table["real_anime"] = {"count": len(real), "separate": separate}
+    table["yardsticks"] = {
+        "real anime": untouched([pair.style for pair in track.pairs]) if separate else yardstick(real[::2], real[1::2]),
+        "untouched photos": untouched([pair.photo for pair in track.pairs]),
+    }
+
+
+def _environment(plan: Plan) -> dict[str, str]:
+    found = {"Python": platform.python_version(), "system": platform.platform()}
+    found["threads"] = str(resolve_threads(plan.threads))
+    for package in _PACKAGES:
+        try:
+            found[package] = version(package)
+        except PackageNotFoundError:
+            continue
+    return found | {file.name: f"SHA-256 {file_digest(file)[:8]}" for file in sorted(SHIPPED_WEIGHTS.glob("*.onnx"))}
