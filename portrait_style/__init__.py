@@ -1,6 +1,7 @@
 """Turn a portrait photo into art. The public names load when first used, so importing the package is quick."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 from portrait_style.errors import (
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
     from portrait_style.stylizer import Stylizer, stylize
     from portrait_style.video.clips import stylize_video
     from portrait_style.video.frames import VideoStylizer
+
+# ONNX Runtime reports its use to its makers, unless this is set before it loads.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 _MODULES = {
     "Face": "parsing.faces",

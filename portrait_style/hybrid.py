@@ -134,7 +134,7 @@ def _paste(painting: np.ndarray, avatar: np.ndarray, head: Portrait, frame: Fram
     places = cv2.resize(np.dstack(position_in_scene(x, y) if reshaped else (x, y)).astype(np.float32), (width, height))
     avatar = shrink(avatar, *[min(round(1.3 * frame.side), AVATAR_SIDE)] * 2)
     over, mask = (
-        cv2.remap(part, places * len(part) - 0.5, np.empty(0), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        cv2.remap(part, places * len(part) - 0.5, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
         for part in (avatar, weight)
     )
     window[:] = blend(window, over, mask)

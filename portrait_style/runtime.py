@@ -17,6 +17,8 @@ METADATA_KEY = "portrait_style"
 SHIPPED_WEIGHTS = Path(__file__).parent / "weights"
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
+ort.disable_telemetry_events()  # For Windows, and for a program that loaded ONNX Runtime before us.
+
 
 def shipped_weights(model: str) -> Path:
     return SHIPPED_WEIGHTS / f"{model}.onnx"

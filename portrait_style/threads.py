@@ -4,8 +4,9 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from numbers import Integral
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from portrait_style.errors import SettingError
 
@@ -54,3 +55,12 @@ class Workers:
             if not other.cancel():  # A thread that has not woken yet has nothing left to do.
                 other.result()
         return [results[index] for index, _ in numbered]
+
+
+class cached(cached_property[Result]):
+    """`cached_property` without the lock that Python 3.11 shares among all instances, which queues every thread."""
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Any:
+        if instance is None:
+            return self
+        return instance.__dict__.setdefault(self.attrname, self.func(instance))

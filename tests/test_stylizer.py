@@ -1,4 +1,5 @@
 import math
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -123,7 +124,7 @@ def test_bad_settings_are_refused(style, settings, message):
 
 
 HOST_PROGRAM = """
-import logging, multiprocessing, random, sys
+import logging, multiprocessing, os, random, sys
 import cv2, numpy as np
 
 def state():
@@ -142,6 +143,7 @@ if __name__ == "__main__":
     expected = paint()
     assert state() == before
     assert "torch" not in sys.modules
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
     for method in set(multiprocessing.get_all_start_methods()) - {"forkserver"}:
         with multiprocessing.get_context(method).Pool(1) as pool:
             assert pool.apply_async(paint).get(100) == expected, method
@@ -153,4 +155,4 @@ if __name__ == "__main__":
 
 def test_it_behaves_inside_another_program(tmp_path):
     (tmp_path / "host.py").write_text(HOST_PROGRAM)
-    subprocess.run([sys.executable, tmp_path / "host.py"], check=True)
+    subprocess.run([sys.executable, tmp_path / "host.py"], check=True, env=os.environ | {"ORT_DISABLE_TELEMETRY": "0"})

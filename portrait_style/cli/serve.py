@@ -1,6 +1,5 @@
 """`portrait-style serve`."""
 
-import os
 from contextlib import suppress
 from typing import Annotated
 
@@ -22,8 +21,6 @@ def serve(
     """Start the studio, a page for your browser."""
     import webbrowser
 
-    # ONNX Runtime reports to its makers unless this is set before it is imported.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     with needs_extra("the studio", "web"):
         from portrait_style.web.server import address_of, build_app, listen, web_server
         from portrait_style.web.visit import Visits

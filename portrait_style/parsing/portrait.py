@@ -2,7 +2,6 @@
 
 import dataclasses
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -15,6 +14,7 @@ from portrait_style.parsing.refine import draw_parts
 from portrait_style.parsing.regions import COARSE, NETWORK_REGIONS, PALETTE, Region
 from portrait_style.parsing.segment import decide_regions, region_shares
 from portrait_style.runtime import load_network
+from portrait_style.threads import cached
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Portrait:
     def rgb(self) -> np.ndarray:
         return self.picture.rgb
 
-    @cached_property
+    @cached
     def shares(self) -> np.ndarray:
         """float32 (h, w, 6), smaller than the picture: the probability of each region up to GLASSES."""
         if self.known_shares is not None:
@@ -46,7 +46,7 @@ class Portrait:
             return np.eye(len(NETWORK_REGIONS), dtype=np.float32)[regions]
         return region_shares(self.rgb, self.faces, load_network("parser", threads=self.threads, device=self.device))
 
-    @cached_property
+    @cached
     def labels(self) -> np.ndarray:
         """uint8 (H, W) of Region."""
         if self.known_labels is not None:
@@ -58,7 +58,7 @@ class Portrait:
             labels[self.picture.alpha == 0] = Region.BACKGROUND
         return labels
 
-    @cached_property
+    @cached
     def coarse(self) -> np.ndarray:
         """uint8 (H, W): 0 background, 1 skin with the facial parts and glasses, 2 hair, 3 cloth with hats."""
         return cv2.LUT(self.labels, np.resize(COARSE, 256))

@@ -17,16 +17,16 @@ IRIS_RADIUS = 0.047  # In face sides: an iris is about 12 mm wide, and the eyes 
 SUBPIXEL_BITS = 4
 
 
+def _bezier_basis(along: np.ndarray) -> np.ndarray:
+    return (1, 3, 3, 1) * along[:, None] ** np.arange(4) * (1 - along[:, None]) ** np.arange(3, -1, -1)
+
+
 def cubic(points: np.ndarray, count: int = 24) -> np.ndarray:
     """`count` points on the cubic that ends at the first and last of `points` and best fits the rest."""
-    lengths = np.cumsum(np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1) + 1e-6])
-
-    def bezier_basis(along: np.ndarray) -> np.ndarray:
-        return np.stack([(1 - along) ** 3, 3 * along * (1 - along) ** 2, 3 * along**2 * (1 - along), along**3], 1)
-
-    basis = bezier_basis(lengths / lengths[-1])
+    lengths = np.cumsum([0, *(np.hypot(*np.diff(points, axis=0).T) + 1e-6)])
+    basis = _bezier_basis(lengths / lengths[-1])
     handles = np.linalg.lstsq(basis[:, 1:3], points - basis[:, [0, 3]] @ points[[0, -1]], rcond=1e-3)[0]
-    return bezier_basis(np.linspace(0, 1, count)) @ np.vstack([points[0], handles, points[-1]])
+    return _bezier_basis(np.linspace(0, 1, count)) @ np.vstack([points[0], handles, points[-1]])
 
 
 def between(upper: np.ndarray, lower: np.ndarray) -> np.ndarray:

@@ -18,6 +18,7 @@ HEAD_VIEW = (2.9, 0.0)
 # Below this share for its best region, a pixel's colour gets a say.
 SURE_SHARE = 0.88
 COLOUR_SPREAD = 28.0
+MOST_COLOUR_SAY = 2.5  # In log probability.
 PIXELS_PER_STRIP = 1 << 20
 
 
@@ -74,7 +75,9 @@ def decide_regions(rgb: np.ndarray, shares: np.ndarray) -> np.ndarray:
     labels, doubtful = (
         cv2.resize(part, (width, height), interpolation=cv2.INTER_NEAREST_EXACT) for part in (best, doubtful)
     )
-    table = np.dstack([np.log(shares + 1e-4), _nearby_colours(shrink(rgb, *best.shape[::-1]), shares)])
+    present = np.flatnonzero(shares.reshape(-1, shares.shape[2]).max(0) > 0.1).astype(np.uint8)
+    small = np.dstack([shrink(rgb, *best.shape[::-1]), np.ones_like(best)]).astype(np.float32)
+    tables = [_colour_and_prior(small, np.ascontiguousarray(shares[..., region])) for region in present]
     rows = max(PIXELS_PER_STRIP // width, 1)
     for top in range(0, height, rows):
         ys, xs = np.nonzero(doubtful[top : top + rows])
@@ -82,19 +85,25 @@ def decide_regions(rgb: np.ndarray, shares: np.ndarray) -> np.ndarray:
             ys += top
             # remap takes at most 32,767 rows and columns, so the list of pixels is folded.
             places = ((xs + 0.5) * best.shape[1] / width - 0.5, (ys + 0.5) * best.shape[0] / height - 0.5)
-            found = _lookup(table, *(np.resize(along, (len(ys) // 1024 + 1, 1024)) for along in places))
-            prior, colours = np.split(found.reshape(-1, table.shape[2])[: len(ys)], [shares.shape[2]], 1)
-            difference = colours.reshape(len(ys), -1, 3) - rgb[ys, xs, None]
-            mismatch = np.einsum("prc,prc->pr", difference, difference) / (2 * COLOUR_SPREAD**2)
-            labels[ys, xs] = (prior - 2.5 * mismatch / (mismatch + 2.5)).argmax(1)
+            maps = [np.resize(along.astype(np.float32), (len(ys) // 1024 + 1, 1024)) for along in places]
+            colours, scores = rgb[ys, xs].astype(np.float32), []
+            for table in tables:
+                found = cv2.remap(table, maps[0], maps[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).reshape(
+                    -1, 4
+                )[: len(ys)]
+                difference = found[:, :3] - colours
+                mismatch = np.einsum("pc,pc->p", difference, difference) / (2 * COLOUR_SPREAD**2)
+                scores.append(found[:, 3] - MOST_COLOUR_SAY * mismatch / (mismatch + MOST_COLOUR_SAY))
+            labels[ys, xs] = present[np.argmax(scores, 0)] if scores else 0
     return labels
 
 
-def _nearby_colours(small: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """(h, w, 3 × regions): around each cell, the mean colour of the cells that surely belong to each region."""
-    colours = np.dstack([small, np.ones(small.shape[:2])]).astype(np.float32)
-    means = []
-    for share in np.moveaxis(shares, 2, 0):
-        sums = cv2.blur(colours * (np.square(np.square(share)) + 1e-5)[..., None], (9, 9))
-        means.append(sums[..., :3] / sums[..., 3:])
-    return np.dstack(means)
+def _colour_and_prior(small: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """(h, w, 4): the mean colour of the nearby cells that surely belong to a region, and its log probability.
+
+    `small` is RGB with a fourth channel of ones.
+    """
+    table = cv2.blur(small * (np.square(np.square(share)) + 1e-5)[..., None], (9, 9))
+    table[..., :3] /= table[..., 3:]
+    table[..., 3] = np.log(share.clip(0) + 1e-4)
+    return table

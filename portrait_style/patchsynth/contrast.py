@@ -98,7 +98,7 @@ class ContrastKeeper:
         places = halved.view(np.int16).reshape(*halved.shape, 2)
         gains = []
         for theirs, ours in zip(self.energies, energies, strict=True):
-            found = cv2.remap(theirs, places, np.empty(0), cv2.INTER_NEAREST)
+            found = cv2.remap(theirs, places, None, cv2.INTER_NEAREST)  # type: ignore[call-overload]
             wanted, present = (cv2.GaussianBlur(energy, (7, 7), SMOOTHING) for energy in (found, ours))
             gain = np.sqrt(np.clip(wanted / (present + ROUNDING_ENERGY), 1, MAX_GAIN**2))
             gains.append(np.repeat(gain, 2 * pixels.shape[2], axis=1))

@@ -13,8 +13,8 @@ from portrait_style.runtime import load_network, to_batch, to_pictures
 from portrait_style.settings import Settings
 
 # The network sees a face at about this side, whatever the picture's size, and at most this many pixels.
-FACE_SIDE = 110
-MOST_PIXELS = 160_000
+FACE_SIDE = 96
+MOST_PIXELS = 90_000
 
 
 def appearance_guide(rgb: np.ndarray, face_side: float, settings: Settings) -> np.ndarray:

@@ -17,6 +17,7 @@ from portrait_style.patchsynth.portrait.guides import Subject, stroke_band
 from portrait_style.patchsynth.portrait.margins import painted_area
 from portrait_style.patchsynth.portrait.materials import GROUPS, choose_donors, materials, region_areas
 from portrait_style.settings import Settings
+from portrait_style.threads import cached
 
 LONGEST_SIDE = 4096
 # Beyond this, enlarging an artwork only blurs it.
@@ -71,7 +72,7 @@ class Artwork:
         self.portrait = portrait.fitted(LONGEST_SIDE)
         self.source = functools.lru_cache(4)(self._lay_out)
 
-    @functools.cached_property
+    @cached
     def _painted_area(self) -> np.ndarray:
         return painted_area(self.portrait)
 

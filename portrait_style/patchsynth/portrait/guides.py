@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -13,6 +12,7 @@ from portrait_style.parsing.regions import COARSE, Region
 from portrait_style.patchsynth.portrait.appearance import appearance_guide
 from portrait_style.patchsynth.portrait.materials import DONORS, GROUPS
 from portrait_style.settings import Settings
+from portrait_style.threads import Workers, cached
 
 # The coarse regions are the corners of a tetrahedron, so that each is as unlike any other.
 REGION_CODES = {
@@ -62,9 +62,10 @@ class Subject:
         return PHOTO_EMPHASIS if self.usable is None else 1.0
 
     def guides(self, names: Iterable[str]) -> dict[str, np.ndarray]:
-        return {name: GUIDES[name](self) for name in names}
+        with Workers(self.settings.threads) as workers:
+            return dict(workers.map(lambda name: (name, GUIDES[name](self)), names))
 
-    @cached_property
+    @cached
     def lightness(self) -> np.ndarray:
         return smooth(cv2.cvtColor(self.portrait.rgb, cv2.COLOR_RGB2GRAY).astype(np.float32), TONE_SIGMA * self.unit)
 
@@ -79,7 +80,7 @@ class Subject:
         found = {group: cv2.meanStdDev(sparse, mask=mask) for group, mask in self._sparse_masks.items()}
         return {group: (mean.item(), spread.item()) for group, (mean, spread) in found.items()}
 
-    @cached_property
+    @cached
     def _sparse_masks(self) -> dict[Region, np.ndarray]:
         groups = look_up(self.labels[::3, ::3], GROUPS)
         usable = True if self.usable is None else self.usable[::3, ::3] > 0

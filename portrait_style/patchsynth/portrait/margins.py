@@ -17,14 +17,14 @@ def painted_area(portrait: Portrait) -> np.ndarray:
     """A small uint8 map: 255 where patches may come from."""
     height, width = portrait.rgb.shape[:2]
     size = tuple(max(round(side * SIDE / max(height, width)), 16) for side in (width, height))
-    small = portrait.resized(*size)
-    grey = cv2.cvtColor(small.rgb, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    regions = cv2.resize(portrait.shares.argmax(2).astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
+    grey = cv2.cvtColor(shrink(portrait.rgb, *size), cv2.COLOR_RGB2GRAY).astype(np.float32)
     usable = np.full(grey.shape, 255, np.uint8)
     if portrait.faces:  # Without a face, straight lines and marks may be the whole style.
         for turns in range(4):
             np.rot90(usable, turns)[: _frame_depth(np.rot90(grey, turns))] = 0
-        usable[_marks(grey, (small.labels == Region.BACKGROUND) & (usable > 0))] = 0
-        usable[small.coarse == Region.SKIN] = 255
+        usable[_marks(grey, (regions == Region.BACKGROUND) & (usable > 0))] = 0
+        usable[regions == Region.SKIN] = 255
     if portrait.picture.alpha is not None and (portrait.picture.alpha > 127).mean() > 0.02:
         usable[shrink(portrait.picture.alpha, *size) < 128] = 0
     return usable if usable.any() else np.full_like(usable, 255)

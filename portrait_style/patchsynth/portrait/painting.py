@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from portrait_style.patchsynth.portrait.materials import materials
 from portrait_style.patchsynth.portrait.presets import choose_recipe
 from portrait_style.result import Trace
 from portrait_style.settings import Settings
+from portrait_style.threads import Workers
 
 # A painting is composed on about this many pixels, or on more, up to a limit, to give a small face room.
 WORKING_PIXELS = (500_000, 2_000_000)
@@ -65,10 +67,12 @@ def compose(
     """Paint at the photo's own size. A video holds `placement` still, and its synthesizer has a memory."""
     placement = placement or place(photo, artwork, settings)
     recipe = choose_recipe(settings, placement.unit)
-    with trace.stage("artwork"):
-        source = artwork.source(placement)
-    with trace.stage("refinement"):
-        labels = photo.labels if recipe.published else materials(photo, in_artwork=False)
+    tasks: list[Callable[[], Any]] = [
+        lambda: artwork.source(placement),
+        lambda: photo.labels if recipe.published else materials(photo, in_artwork=False),
+    ]
+    with trace.stage("artwork and refinement"), Workers(settings.threads) as workers:
+        source, labels = workers.map(lambda task: task(), tasks)
     with trace.stage("guides"):
         assert source.donors is not None
         subject = Subject(photo, labels, placement.unit, settings, source.donors, None, bool(artwork.portrait.faces))
