@@ -47,7 +47,7 @@ class Settings:
         None
     )
     size: Annotated[int | None, "The longer side in pixels. [the photo's; 512 for a face]"] = None
-    faces: Annotated[tuple[int, ...], "Paint this face as a face, counting from 0, the largest. Repeatable. [all]"] = ()
+    faces: Annotated[tuple[int, ...], "Paint only this person, counting from 0, the largest. Repeatable. [all]"] = ()
     background: Annotated[str, "paint it, keep the photo's, or clear it."] = "paint"
 
     colours: Annotated[str, "Exemplar: the artwork's colours, or the photo's."] = "artwork"

@@ -1,0 +1,33 @@
+"""Draws the pictures in the README and the docs.
+
+python scripts/draw_gallery.py
+"""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import portrait_style as ps
+from portrait_style.parsing.geometry import shrink
+from portrait_style.styles import DEMO_PHOTO
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+
+
+def save(name: str, rows: list[list[Image.Image]], width: int) -> None:
+    cells = [[shrink(np.array(one), width, width * one.height // one.width) for one in row] for row in rows]
+    Image.fromarray(np.vstack([np.hstack(row) for row in cells])).save(IMAGES / f"{name}.webp", quality=82)
+
+
+if __name__ == "__main__":
+    photo = ps.parse(DEMO_PHOTO)
+    painted = [ps.stylize(photo, name) for name in ("oil", "pointillist", "sketch", "watercolour")]
+    controls = [{"strength": 0}, {"strength": 1}, {"brush": 2}, {"colours": "photo"}]
+    save("gallery", [painted, [ps.stylize(photo, "oil", **settings) for settings in controls]], 360)
+    save("readme", [[Image.fromarray(photo.rgb), painted[0], *painted[2:]]], 360)
+    save(
+        "avatars",
+        [[ps.stylize(photo, name, "gan") for name in ("chestnut", "azure", "sakura", "raven", "blonde")]],
+        256,
+    )
