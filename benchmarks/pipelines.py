@@ -116,9 +116,9 @@ def video(source: Path, count: int, scratch: Path) -> None:
         wall, cpu = timed(lambda: ps.stylize_video(square, style, output, engine=engine))  # noqa: B023
         print(f"{engine} video: {len(originals) / wall:.1f} frames/s, {1000 * cpu / len(originals):.0f} ms of CPU each")
         painted = read_frames(output)
-        if engine == "gan":  # The avatar's frame already undoes the head's motion.
-            ours, theirs = (np.mean([change(clip) for clip in clips]) for clips in ([painted[r] for r in runs], stills))
-            print(f"  change between frames: {ours:.2f}, frame by frame {theirs:.2f}, ratio {ours / theirs:.2f}")
+        if engine == "gan":
+            ours, theirs = (np.mean([jitter(clip) for clip in clips]) for clips in ([painted[r] for r in runs], stills))
+            print(f"  jitter: {ours:.2f}, frame by frame {theirs:.2f}, ratio {ours / theirs:.2f}")
             continue
         for judge in JUDGES:
             ours = np.mean([flicker(originals[run], painted[run], judge) for run in runs])
@@ -128,8 +128,9 @@ def video(source: Path, count: int, scratch: Path) -> None:
         print("  sharpness over the stills', through the clip:", *(f"{ratio:.2f}" for ratio in ratios))
 
 
-def change(frames: list[np.ndarray]) -> float:
-    return float(np.abs(np.diff(np.array(frames, np.int16), axis=0)).mean())
+def jitter(frames: list[np.ndarray]) -> float:
+    """The second difference over time, to which steady movement adds little."""
+    return float(np.abs(np.diff(np.array(frames, np.int16), 2, axis=0)).mean())
 
 
 def sharpness(frames: list[np.ndarray]) -> float:

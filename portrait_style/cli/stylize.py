@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 DEFAULT_FOLDER = "stylized"
 # Where stderr is a log and not a terminal, progress is a line after this many results.
 RESULTS_PER_LINE = 25
+CLEAR_LINE = "\r\x1b[2K"
 
 
 @with_flags(Settings)
@@ -161,6 +162,8 @@ def _paint_batch(
                 say(f"{scheduler}: waiting for a worker")
         progress = stack.enter_context(progress_bar(f"{len(batch)} results"))
         for count, outcome in enumerate(stack.enter_context(closing(batch.run(client))), 1):
+            if sys.stdout.isatty() and sys.stderr.isatty():
+                print(CLEAR_LINE, end="")  # The bar is there, and draws itself again below.
             _report(outcome, styles, as_json, said)
             failed += outcome.error is not None
             skipped += outcome.skipped

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from portrait_style.errors import InputError
 from portrait_style.images import list_pictures
 from portrait_style.settings import Settings
 from portrait_style.styles import builtin_styles
@@ -26,7 +28,9 @@ def files_of(source: Any) -> list[Path]:
         return [builtin_styles()[source].path] if is_builtin(source) else []
     if not os.path.isdir(source):  # noqa: PTH112, as Path("") is a folder.
         return [Path(source)]
-    return sorted(Path(source).glob("*.pth")) or list_pictures(source)
+    with suppress(InputError):  # Whoever opens the folder knows better what it lacks.
+        return sorted(Path(source).glob("*.pth")) or list_pictures(source)
+    return []
 
 
 def with_sources(settings: Settings, convert: Callable[[Any], Any]) -> dict[str, Any]:

@@ -76,8 +76,6 @@ class Strokes:
             return synthesis
         carried = np.rint(self._field)
         start = InitialField(self._renewed(carried, style, guides, options))
-        # Uniformity has had its say in the proposal. Here it would only keep settled strokes moving.
-        options["uniformity"] = 0
         synthesis = synthesize_with_field(style, guides, **options, schedule=MENDING, initial=start)
         self._field += synthesis.field.astype(np.float32) - carried
         return synthesis

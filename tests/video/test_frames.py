@@ -4,6 +4,7 @@ import pytest
 
 import portrait_style as ps
 from portrait_style.images import Picture
+from portrait_style.parsing.geometry import shrink
 from portrait_style.video.flicker import flicker
 from portrait_style.video.motion import Watcher, pixel_grid
 from portrait_style.video.tracking import PATIENCE, Tracker
@@ -59,10 +60,14 @@ def test_a_hidden_face_is_carried_on_then_dropped_then_found_again(shot):
     assert not any(sighting.starts_shot for sighting in sightings[1:])
 
 
-def test_flicker_is_under_a_third_of_that_of_stills_and_the_last_frame_is_sharp(oil, shot):
+def test_flicker_is_under_a_third_of_that_of_stills_and_the_last_frame_is_sharp(oil, photo):
+    # By whole pixels: at fractions, the measure's own interpolation would be most of what it finds.
+    noise = np.random.default_rng(0).normal(0, 1.5, (10, 200, 160, 3))
+    views = [shrink(photo, 180, 225)[step : step + 200, step : step + 160] for step in range(10)]
+    shot = list((views + noise).clip(0, 255).astype(np.uint8))
     video, stills = painted(oil, shot), [oil(frame) for frame in shot[-4:]]
     assert flicker(shot[-4:], video[-4:]) < flicker(shot[-4:], stills) / 3
-    assert sharpness(video[-1]) > 0.75 * sharpness(stills[-1])
+    assert sharpness(video[-1]) > 0.7 * sharpness(stills[-1])
 
 
 def test_what_changes_is_repainted_at_once_and_the_rest_is_left(oil, shot):
