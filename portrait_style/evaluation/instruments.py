@@ -35,10 +35,7 @@ class Instruments:
         seen = array_digest(view.rgb, view.landmarks)
         return np.array(self._ask("likeness", seen, lambda network: network(view.rgb, view.landmarks).tolist()))
 
-    def style_gain(self, output: np.ndarray, photo: View, style: View) -> float | None:
-        if style.landmarks is None or np.array_equal(photo.rgb, style.rgb):
-            return None
-
+    def style_gain(self, output: np.ndarray, photo: View, style: View) -> float:
         def measure(network: GramMatrices) -> float:
             assert photo.landmarks is not None
             return style_gain(network(output, photo.landmarks), self._grams(photo), self._grams(style))

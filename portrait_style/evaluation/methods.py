@@ -8,20 +8,30 @@ import cv2
 import numpy as np
 
 from portrait_style.errors import InputError
-from portrait_style.evaluation.sampling import Pair, Sample
+from portrait_style.evaluation.sampling import Pair, Sample, picture_names
 from portrait_style.evaluation.variants import Variant
 from portrait_style.evaluation.workspace import Workspace, array_digest, make_folder
 from portrait_style.gan.architecture import SIZE
-from portrait_style.images import Picture, list_pictures, read_picture
+from portrait_style.images import Picture, read_picture
 from portrait_style.parsing.geometry import shrink
 from portrait_style.pipelines.sources import files_of, with_sources
 from portrait_style.pipelines.stamps import digest, file_digest, release_digest
 from portrait_style.styles.files import SUFFIX, Style, write_style
 from portrait_style.stylizer import Stylizer
 
+_NOT_STYLIZING = ("cli", "datasets", "evaluation", "pipelines", "training", "video", "web")
+
 
 def output_place(engine: str, method: str, pair: Pair) -> str:
     return f"outputs/{engine}/{method}/{pair.name}.png"
+
+
+@functools.cache
+def code_digest() -> str:
+    """Of the code that stylizes, since a researcher edits it between runs without a new version number."""
+    package = Path(__file__).parents[1]
+    files = sorted(file for file in package.rglob("*.py") if file.relative_to(package).parts[0] not in _NOT_STYLIZING)
+    return digest([file_digest(file) for file in files])
 
 
 def contents(source: Any) -> list[str]:
@@ -37,7 +47,7 @@ class EngineMethod:
     def __init__(self, variant: Variant, workspace: Workspace) -> None:
         self.name, self.series, self.settings = variant.name, variant.series, variant.settings
         self.engine, self._workspace = variant.settings.engine, workspace
-        self._job = digest(release_digest(), with_sources(self.settings.replace(threads=None), contents))
+        self._job = digest(release_digest(), code_digest(), with_sources(self.settings.replace(threads=None), contents))
         self._stylizer = functools.lru_cache(1)(self.prepare)
 
     def describe(self) -> dict[str, Any]:
@@ -80,7 +90,7 @@ class FolderMethod:
     def __init__(self, name: str, folder: Path, engine: str, workspace: Workspace) -> None:
         self.name = self.series = name
         self.engine, self._folder, self._workspace = engine, folder, workspace
-        self._files = {file.stem: file for file in list_pictures(folder)}
+        self._files = {name: file for file, name in picture_names(folder).items()}
 
     def describe(self) -> dict[str, Any]:
         return {"folder": str(self._folder)}

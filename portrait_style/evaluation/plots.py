@@ -48,7 +48,7 @@ def time_per_stage(methods: dict[str, dict[str, Any]]) -> str | None:
         ends = [end + part for end, part in zip(ends, seconds, strict=True)]
     axes.invert_yaxis()
     axes.set(xlabel="median seconds")
-    figure.legend(loc="outside upper center", ncols=6, frameon=False)
+    figure.legend(loc="outside upper center", ncols=8, frameon=False)
     return _address(figure)
 
 

@@ -70,7 +70,7 @@ def _tables(track: dict[str, Any], results: dict[str, Any]) -> list[Table]:
         f"{name} (yardstick, against {one['against']})": one["figures"]
         for name, one in track.get("yardsticks", {}).items()
     }
-    skin = {}
+    skin: dict[str, Figures] = {}
     for name, method in methods.items():
         skin |= {name: method["figures"]} | {f"{name}: {tone} skin": one for tone, one in method["by_tone"].items()}
     changes = {name: method["against_first"] for name, method in methods.items()}

@@ -13,7 +13,7 @@ import numpy as np
 from portrait_style.errors import InputError
 from portrait_style.evaluation.instruments import Instruments
 from portrait_style.evaluation.likeness import GALLERY
-from portrait_style.evaluation.methods import EngineMethod, FolderMethod, Method
+from portrait_style.evaluation.methods import EngineMethod, FolderMethod, Method, code_digest
 from portrait_style.evaluation.plan import Plan
 from portrait_style.evaluation.report import render_report
 from portrait_style.evaluation.sampling import DIVERSITY_REFERENCES, Pair, Sample, Sampler, diversity_pairs, draw_pairs
@@ -147,7 +147,7 @@ def _add_distributions(
 
 def _environment(plan: Plan) -> dict[str, str]:
     found = {"Python": platform.python_version(), "system": platform.platform()}
-    found["threads"] = str(resolve_threads(plan.threads))
+    found |= {"threads": str(resolve_threads(plan.threads)), "engines' code": code_digest()[:8]}
     for package in _PACKAGES:
         try:
             found[package] = version(package)

@@ -80,8 +80,9 @@ class Scorer:
             row["distance"] = found.distance
             if found.people > 1:
                 row["rank1"] = float(found.recognised_among()[0])
-        if "style" in self._plan.measures and (gain := self._instruments.style_gain(output, photo, style)) is not None:
-            row["style_gain"] = gain
+        # Gain is undefined for a style without a face, and for one that is the photo itself.
+        if "style" in self._plan.measures and style.landmarks is not None and pair.photo.digest != pair.style.digest:
+            row["style_gain"] = self._instruments.style_gain(output, photo, style)
         if "skin" in self._plan.measures:
             before, after = (_cheeks(rgb, pair.photo, engine) for rgb in (photo.rgb, output))
             row |= {"tone": skin_tone(pair.photo.portrait), "photo_lightness": before, "drift": after - before}

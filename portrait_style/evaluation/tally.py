@@ -23,9 +23,11 @@ def tally(key: PathLike, answers: Iterable[PathLike]) -> dict[str, Any]:
     study = read_document(key, "study key")
     try:
         identity, paired = study["id"], study["design"] == "pairs"
-        trials = {str(index): list(trial["methods"]) for index, trial in enumerate(study["trials"])}
+        trials = {str(index): [*map(str, trial["methods"])] for index, trial in enumerate(study["trials"])}
     except (KeyError, TypeError):
         raise InputError(f"{key}: damaged") from None
+    if any(len(methods) != 1 + paired for methods in trials.values()):
+        raise InputError(f"{key}: damaged")
     people: dict[str, dict[str, int]] = {}
     refused = []
     for file in _files(answers, key):

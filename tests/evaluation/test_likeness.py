@@ -1,4 +1,5 @@
 from importlib.metadata import distribution
+from itertools import combinations
 
 import cv2
 import dlib
@@ -46,3 +47,19 @@ def test_unusable_landmarks_are_refused(describe, face):
     for bad, cause in [(landmarks[:5], "68"), (landmarks * np.nan, "NaN"), (landmarks / 512, "in pixels")]:
         with pytest.raises(InputError, match=cause):
             describe(picture, bad)
+
+
+def test_rank1_among_a_smaller_gallery_is_the_mean_over_all_such_galleries():
+    random = np.random.default_rng(0)
+    photos = random.normal(size=(7, 3))
+    outputs = photos + random.normal(size=photos.shape)
+    expected = [
+        np.mean(
+            [likeness(output[None], photos[[own, *rest]], [0]).rank1 for rest in combinations({*range(7)} - {own}, 3)]
+        )
+        for own, output in enumerate(outputs)
+    ]
+    found = likeness(outputs, photos)
+    assert any(0 < share < 1 for share in expected)
+    np.testing.assert_allclose(found.recognised_among(4), expected)
+    np.testing.assert_array_equal(found.recognised_among(18), found.recognised)
