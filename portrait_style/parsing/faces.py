@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.special import expit
 
 from portrait_style.errors import InputError
 from portrait_style.images import Picture
@@ -81,7 +80,7 @@ def measure_face(rgb: np.ndarray, frame: Frame, landmarker: Network, prior: floa
         view = frame.scaled(LANDMARK_MARGIN)
         points, logit = landmarker(to_batch(crop(rgb, view, LANDMARK_CROP)[None]))
         landmarks = transform((points[0] + 1) * LANDMARK_CROP / 2 - 0.5, view.to_picture(LANDMARK_CROP))
-        face = Face(landmarks, math.sqrt(prior * float(expit(logit[0]))))
+        face = Face(landmarks, math.sqrt(prior * float(_sigmoid(logit[0]))))
         if face.score < FACE_SCORE / 3:
             break
         frame = face.frame
@@ -96,13 +95,17 @@ def _propose(rgb: np.ndarray, detector: Network, side: int) -> list[tuple[Frame,
     padding = top, -height % 32 - top, left, -width % 32 - left
     padded = cv2.copyMakeBorder(shrink(rgb, width, height), *padding, cv2.BORDER_CONSTANT, value=(PADDING_GREY,) * 3)
     cells = detector(to_batch(padded[None]))[0][0]
-    heat = expit(cells[0])
+    heat = _sigmoid(cells[0])
     proposals = []
     for y, x in np.argwhere((heat > FACE_SCORE**2) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8)))):
         centre = np.array([x + 0.5, y + 0.5]) * DETECTOR_STRIDE - (left, top)
         anchors = centre + cells[2:, y, x].reshape(3, 2) * 64 * np.exp(cells[1, y, x])
         proposals.append((face_frame(anchors * extent / (width, height) - 0.5), float(heat[y, x])))
     return sorted(proposals, key=lambda proposal: -proposal[1])
+
+
+def _sigmoid(logits: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(logits / 2)) / 2
 
 
 def _overlaps(frame: Frame, faces: list[Face]) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from scipy.special import softmax
 
 from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import Frame, crop, shrink
@@ -36,7 +35,8 @@ def region_shares(rgb: np.ndarray, faces: Sequence[Face], parser: Network) -> np
     for index, view in enumerate(views):
         seen = parser(to_batch(crop(rgb, view, PARSER_CROP)[None]))[0][0].transpose(1, 2, 0)
         _blend(logits, seen - seen.mean(2, keepdims=True), view, np.divide(size, (width, height)), feather=index > 0)
-    return softmax(logits, 2)
+    odds = np.exp(logits.clip(-60, 60))
+    return odds / odds.sum(2, keepdims=True)
 
 
 def _blend(logits: np.ndarray, seen: np.ndarray, view: Frame, scale: np.ndarray, feather: bool) -> None:

@@ -29,7 +29,7 @@ def files_of(source: Any) -> list[Path]:
     if not os.path.isdir(source):  # noqa: PTH112, as Path("") is a folder.
         return [Path(source)]
     with suppress(InputError):  # Whoever opens the folder knows better what it lacks.
-        return sorted(Path(source).glob("*.pth")) or list_pictures(source)
+        return sorted([*Path(source).glob("*.pth"), *Path(source).glob("*.safetensors")]) or list_pictures(source)
     return []
 
 
