@@ -10,13 +10,15 @@ from portrait_style.errors import InputError
 from portrait_style.images import Picture
 from portrait_style.parsing.geometry import (
     ANCHOR_WEIGHTS,
+    JAW,
     MIRRORED_LANDMARKS,
     PADDING_GREY,
     Frame,
-    crop,
     face_frame,
+    mirrored,
     shrink,
     transform,
+    view,
 )
 from portrait_style.parsing.sizes import DETECTOR_STRIDE, LANDMARK_CROP, LANDMARK_MARGIN
 from portrait_style.runtime import Network, to_batch
@@ -24,8 +26,11 @@ from portrait_style.runtime import Network, to_batch
 MOST_FACES = 300
 # The picture's longer side in each pass of the detector, which sees faces of 10 to 240 px.
 PASS_SIDES = (208, 512, 1280)
-# A face scores the geometric mean of what the two networks make of it.
-FACE_SCORE = 0.58
+LEAST_CONFIDENCE = 0.8  # Of the landmark network.
+# A doubtful face is measured again, mirrored and turned. A real one's landmarks stay put, and imagined ones drift.
+# The detector's score, and the drift in face sides that is allowed at that score:
+DOUBTFUL_SCORES = (0.28, 0.45, 0.55, 0.7)
+ALLOWED_DRIFTS = (0.025, 0.037, 0.06, 0.1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,14 +82,25 @@ def find_faces(picture: Picture, detector: Network, landmarker: Network, largest
 def measure_face(rgb: np.ndarray, frame: Frame, landmarker: Network, prior: float = 1.0) -> Face | None:
     """The face that is roughly in `frame`, if there is one. `prior` is the detector's score for it."""
     for _ in range(2):  # The second crop follows the first one's landmarks.
-        view = frame.scaled(LANDMARK_MARGIN)
-        points, logit = landmarker(to_batch(crop(rgb, view, LANDMARK_CROP)[None]))
-        landmarks = transform((points[0] + 1) * LANDMARK_CROP / 2 - 0.5, view.to_picture(LANDMARK_CROP))
-        face = Face(landmarks, math.sqrt(prior * float(_sigmoid(logit[0]))))
-        if face.score < FACE_SCORE / 3:
-            break
+        face = _landmarks_in(rgb, frame.scaled(LANDMARK_MARGIN).to_picture(LANDMARK_CROP), landmarker)
+        if face.score < 0.1:
+            return None
         frame = face.frame
-    return face if face.score >= FACE_SCORE else None
+    if face.score < LEAST_CONFIDENCE:
+        return None
+    if prior < DOUBTFUL_SCORES[-1]:
+        turned = Frame(frame.x, frame.y, frame.side * LANDMARK_MARGIN * 1.1, frame.angle + 0.25)
+        again = _landmarks_in(rgb, mirrored(turned.to_picture(LANDMARK_CROP), LANDMARK_CROP), landmarker)
+        drift = np.linalg.norm(again.landmarks - face.landmarks, axis=1)[JAW.stop :].mean() / frame.side
+        if again.score < LEAST_CONFIDENCE or drift > np.interp(prior, DOUBTFUL_SCORES, ALLOWED_DRIFTS):
+            return None
+    return Face(face.landmarks, math.sqrt(prior * face.score))
+
+
+def _landmarks_in(rgb: np.ndarray, matrix: np.ndarray, landmarker: Network) -> Face:
+    seen = view(rgb, matrix, (LANDMARK_CROP, LANDMARK_CROP), border=cv2.BORDER_CONSTANT)
+    points, logit = landmarker(to_batch(seen[None]))
+    return Face((points[0] + 1) * LANDMARK_CROP / 2 - 0.5, float(_sigmoid(logit)[0])).moved(matrix)
 
 
 def _propose(rgb: np.ndarray, detector: Network, side: int) -> list[tuple[Frame, float]]:
@@ -97,7 +113,7 @@ def _propose(rgb: np.ndarray, detector: Network, side: int) -> list[tuple[Frame,
     cells = detector(to_batch(padded[None]))[0][0]
     heat = _sigmoid(cells[0])
     proposals = []
-    for y, x in np.argwhere((heat > FACE_SCORE**2) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8)))):
+    for y, x in np.argwhere((heat > DOUBTFUL_SCORES[0]) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8)))):
         centre = np.array([x + 0.5, y + 0.5]) * DETECTOR_STRIDE - (left, top)
         anchors = centre + cells[2:, y, x].reshape(3, 2) * 64 * np.exp(cells[1, y, x])
         proposals.append((face_frame(anchors * extent / (width, height) - 0.5), float(heat[y, x])))

@@ -82,6 +82,11 @@ def transform(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return (points @ matrix[:, :2].T + matrix[:, 2]).astype(np.float32)
 
 
+def mirrored(matrix: np.ndarray, width: int) -> np.ndarray:
+    """The map of the same view, flipped from left to right."""
+    return matrix @ [[-1, 0, width - 1], [0, 1, 0], [0, 0, 1]]
+
+
 def shrink(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
     """Resize without aliasing. Whole halvings come first, since OpenCV's general area filter is slow."""
     while pixels.shape[1] >= 2 * width and pixels.shape[0] >= 2 * height:

@@ -122,7 +122,7 @@ class GanOptions(TaskOptions):
     preset: Annotated[str, "default, or paper for the published size and recipe."] = "default"
     ablation: Annotated[str | None, f"One of {', '.join(ABLATIONS)}."] = None
     width: Annotated[float, "Multiplies the networks' widths."] = 1.0
-    adversarial_weight: Annotated[float, "Default recipe: more looks more like anime, less more like the photo."] = 0.03
+    adversarial_weight: Annotated[float, "Default recipe: more looks more like anime, less more like the photo."] = 0.04
     kid_samples: Annotated[int, "Pictures for the KID at each checkpoint; 0 leaves it out."] = 200
     batch: Annotated[int, "Pictures per step and process; 0 takes the preset's."] = 0
     rate: Annotated[float, "The peak learning rate; 0 takes the preset's."] = 0.0

@@ -10,7 +10,7 @@ import numpy as np
 
 from portrait_style.filters import disc, look_up
 from portrait_style.parsing.faces import Face
-from portrait_style.parsing.geometry import JAW
+from portrait_style.parsing.geometry import JAW, mirrored
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import Region
 from portrait_style.patchsynth.portrait.guides import Subject, stroke_band
@@ -22,8 +22,7 @@ from portrait_style.threads import cached
 LONGEST_SIDE = 4096
 # Beyond this, enlarging an artwork only blurs it.
 MOST_ENLARGEMENT = 2.5
-# More copies of the face, as (mirrored, degrees), which offer its lines at more slopes.
-FACE_COPIES = ((True, 0),)
+# A mirrored copy of the face, this many face sides wide, offers its lines at the opposite slopes.
 FACE_COPY_SIDE = 1.3
 
 
@@ -101,7 +100,7 @@ class Artwork:
         main, labels = self._copy(matching, placement.mirrored, placement, settings)
         donors = choose_donors(region_areas(labels, main.usable), matching * self.portrait.faces[0].frame.side)
         face = self.portrait.faces[0].moved(cv2.invertAffineTransform(main.pieces[0].matrix))
-        parts = [main, *(_face_copy(main, face, *turn) for turn in FACE_COPIES)]
+        others = []
         # Around a small face, the surroundings still want strokes in proportion to the picture.
         surrounding = min(max(matching, 0.62 * filling), max(matching, 1.5)) * settings.brush
         if abs(math.log(surrounding / matching)) > 0.2:
@@ -117,12 +116,10 @@ class Artwork:
                 kept[1] = look_up(other_labels, (GROUPS == Region.SKIN).astype(np.uint8))
             main.usable[kept[0] == 0] = 0
             other.usable[kept[1] > 0] = 0
-            parts = [main, *(_face_copy(main, face, *turn) for turn in FACE_COPIES), other]
-        return _side_by_side(parts, donors)
+            others.append(other)
+        return _side_by_side([main, _mirrored_face(main, face), *others], donors)
 
-    def _copy(
-        self, scale: float, mirrored: bool, placement: Placement, settings: Settings
-    ) -> tuple[Source, np.ndarray]:
+    def _copy(self, scale: float, flipped: bool, placement: Placement, settings: Settings) -> tuple[Source, np.ndarray]:
         """The artwork at `scale`, cut down around its face if that is much larger than the photo, and its labels."""
         height, width = self.portrait.rgb.shape[:2]
         kept = min(math.sqrt(1.5 * placement.pixels / (height * width)) / scale, 1)
@@ -131,8 +128,8 @@ class Artwork:
         middle = np.array([frame.x, frame.y] if frame else [width / 2, height / 2])
         corner = (middle - extent / 2).clip(0, np.array([width, height]) - extent)
         size = tuple(np.maximum(np.round(extent * scale), 8).astype(int).tolist())
-        step = extent / size * (-1 if mirrored else 1, 1)
-        matrix = np.column_stack([np.diag(step), corner + (extent[0] * mirrored, 0) + step / 2 - 0.5])
+        step = extent / size * (-1 if flipped else 1, 1)
+        matrix = np.column_stack([np.diag(step), corner + (extent[0] * flipped, 0) + step / 2 - 0.5])
         portrait = self.portrait.viewed(matrix, size)
         if placement.published:
             labels, usable = portrait.labels, np.full(portrait.labels.shape, 255, np.uint8)
@@ -152,23 +149,19 @@ def _rounded(size: float, steps_per_doubling: int) -> float:
     return 2 ** (round(math.log2(size) * steps_per_doubling) / steps_per_doubling)
 
 
-def _face_copy(main: Source, face: Face, mirrored: bool, degrees: float) -> Source:
+def _mirrored_face(main: Source, face: Face) -> Source:
     frame = face.frame
     side = max(round(frame.side * FACE_COPY_SIDE), 8)
-    # Whole pixels, so that an upright copy is not blurred.
-    x, y = (round(along - (side - 1) / 2) + (side - 1) / 2 for along in (frame.x, frame.y))
-    matrix = dataclasses.replace(frame, x=x, y=y, side=side, angle=math.radians(degrees)).to_picture(side)
-    if mirrored:
-        matrix = matrix @ [[-1, 0, side - 1], [0, 1, 0], [0, 0, 1]]
+    matrix = mirrored(np.array([[1.0, 0, round(frame.x - side / 2)], [0, 1, round(frame.y - side / 2)]]), side)
 
-    def cut(pixels: np.ndarray, method: int = cv2.INTER_NEAREST) -> np.ndarray:
-        return cv2.warpAffine(pixels, matrix, (side, side), flags=method | cv2.WARP_INVERSE_MAP)
+    def cut(pixels: np.ndarray) -> np.ndarray:
+        return cv2.warpAffine(pixels, matrix, (side, side), flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
 
     guides = {name: cut(guide) for name, guide in main.guides.items()}
-    if mirrored and "alignment" in guides:
+    if "alignment" in guides:
         guides["alignment"][..., 0] = 255 - guides["alignment"][..., 0]
     piece = Piece(main.pieces[0].matrix @ np.vstack([matrix, [0, 0, 1]]), (side, side))
-    return Source(cut(main.rgb, cv2.INTER_CUBIC), cv2.erode(cut(main.usable), disc(2)), guides, (piece,), main.boldness)
+    return Source(cut(main.rgb), cut(main.usable), guides, (piece,), main.boldness)
 
 
 def _side_by_side(parts: list[Source], donors: np.ndarray) -> Source:

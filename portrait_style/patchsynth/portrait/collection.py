@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from portrait_style.images import list_pictures
-from portrait_style.parsing.geometry import transform
+from portrait_style.parsing.geometry import mirrored, transform
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import Region
 from portrait_style.patchsynth.portrait.artwork import Artwork, head_turn
@@ -30,7 +30,7 @@ class Traits:
         face = portrait.faces[0]
         turn, matrix = head_turn(face), face.frame.scaled(3).to_picture(HEAD_CROP)
         if turn < 0:
-            matrix = matrix @ [[-1, 0, HEAD_CROP - 1], [0, 1, 0], [0, 0, 1]]
+            matrix = mirrored(matrix, HEAD_CROP)
         head = portrait.viewed(matrix, (HEAD_CROP, HEAD_CROP))
         shape = transform(head.faces[0].landmarks, np.eye(2, 3) * 3 / HEAD_CROP)
         small = portrait.fitted(128)
