@@ -117,10 +117,10 @@ def _paste(painting: np.ndarray, avatar: np.ndarray, head: Portrait, frame: Fram
     """In place: the avatar's person, fading out before the frame's edge."""
     along = (np.arange(SIZE, dtype=np.float32) + 0.5) / SIZE
     fade = np.outer(
-        np.interp(along, (0, 0.14, 0.84, 0.97), (0, 1, 1, 0)), np.interp(along, (0, 0.16, 0.84, 1), (0, 1, 1, 0))
+        np.interp(along, (0, 0.14, 0.8, 0.88), (0, 1, 1, 0)), np.interp(along, (0, 0.16, 0.84, 1), (0, 1, 1, 0))
     )
     person = 1 - cv2.resize(head.shares[..., Region.BACKGROUND], (SIZE, SIZE))
-    weight = np.pad((fade * (smooth(person, 3.0) * 4).clip(max=1)).astype(np.float32)[1:-1, 1:-1], 1)
+    weight = np.pad((fade * (smooth(person, 2.0) * 2.5).clip(max=1)).astype(np.float32)[1:-1, 1:-1], 1)
     reach = 0.85 * frame.side
     x0, y0 = max(int(frame.x - reach), 0), max(int(frame.y - reach), 0)
     window = painting[y0 : max(int(frame.y + reach), 0), x0 : max(int(frame.x + reach), 0)]

@@ -1,7 +1,7 @@
 """Folders of photos and anime, aligned once for training the GAN.
 
-An aligned folder holds `anime/N.webp`, and `photos/N.webp` beside `photos/N.png`. The PNG's channels are the coarse
-regions, the mouth's outline and the mouth's opening.
+An aligned folder holds `anime/N.webp`, and `photos/N.webp` beside `photos/N.png`. The PNG is the photo's
+layout.
 """
 
 import json
@@ -9,7 +9,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 from PIL import Image
 from rich.console import Console
@@ -18,18 +17,14 @@ from rich.progress import track
 from portrait_style.datasets.listing import training_pictures
 from portrait_style.errors import InputError, OutputError
 from portrait_style.files import replacing
-from portrait_style.gan.alignment import aligned_crop, avatar_position, reference_crop, reshaped_crop
+from portrait_style.gan.alignment import aligned_head, reference_crop
 from portrait_style.gan.architecture import SIZE
-from portrait_style.parsing.geometry import avatar_frame, transform
+from portrait_style.gan.layout import head_layout
+from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.portrait import Portrait, parse
-from portrait_style.parsing.refine import GAP_BOTTOM, GAP_TOP, SUBPIXEL_BITS, cubic, fixed_point
-from portrait_style.parsing.regions import Region
 from portrait_style.threads import Workers
 
 ALIGNED_FORMAT = 1
-MOUTH_SCALE = 0.62
-# Lips that part by less than this share of the avatar's side are drawn as one line.
-CLOSED_GAP = 0.016
 
 
 def align_folders(photos: Sequence[Path], anime: Sequence[Path], folder: Path, reshaped: bool) -> None:
@@ -100,33 +95,9 @@ def _photo_saver(reshaped: bool) -> Callable[[Portrait, Path], None]:
     def save(portrait: Portrait, path: Path) -> None:
         if not portrait.faces:
             return
-        frame = avatar_frame(portrait.faces[0].anchors)
+        head = aligned_head(portrait, portrait.faces[0], reshaped)
         if reshaped:
-            _save(photo_layout(portrait), path.with_suffix(".png"))
-        _save((reshaped_crop if reshaped else aligned_crop)(portrait.rgb, frame), path, quality=85)
+            _save(head_layout(head), path.with_suffix(".png"))
+        _save(shrink(head.rgb, SIZE, SIZE), path, quality=85)
 
     return save
-
-
-def photo_layout(portrait: Portrait) -> np.ndarray:
-    """uint8 (SIZE, SIZE, 3) in anime proportions: coarse regions, the mouth's outline, the mouth's opening."""
-    face = portrait.faces[0]
-    frame = avatar_frame(face.anchors)
-    masks = np.dstack(
-        [portrait.coarse == region for region in (Region.BACKGROUND, Region.SKIN, Region.HAIR, Region.CLOTH)]
-    )
-    regions = reshaped_crop(masks.astype(np.uint8) * 255, frame).argmax(2).astype(np.uint8)
-
-    points = (transform(face.landmarks, frame.to_crop(SIZE)) + 0.5) / SIZE
-    top, bottom = (cubic(np.vstack([points[48], points[lip][1:-1], points[54]])) for lip in (GAP_TOP, GAP_BOTTOM))
-    if np.linalg.norm(top - bottom, axis=1).max() < CLOSED_GAP:
-        top = bottom = (top + bottom) / 2
-    outline = np.vstack([top, bottom[::-1]])
-    outline = np.array(avatar_position(*outline.mean(0))) + (outline - outline.mean(0)) * MOUTH_SCALE
-    polygon = [fixed_point(outline * 4 * SIZE - 0.5)]
-    line, opening = np.zeros((2, 4 * SIZE, 4 * SIZE), np.uint8)
-    cv2.polylines(line, polygon, True, 255, 2, shift=SUBPIXEL_BITS)
-    cv2.fillPoly(opening, polygon, 255, shift=SUBPIXEL_BITS)
-    return np.dstack(
-        [regions, *(cv2.resize(part, (SIZE, SIZE), interpolation=cv2.INTER_AREA) for part in (line, opening))]
-    )

@@ -55,27 +55,22 @@ def position_in_scene(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 @functools.lru_cache(8)
-def _warp_maps(source_size: int, margin: float, size: int) -> tuple[np.ndarray, np.ndarray]:
+def _warp_maps(source_size: int, size: int) -> tuple[np.ndarray, np.ndarray]:
     centres = (np.arange(size) + 0.5) / size
     x, y = (
-        ((along - 0.5) / margin + 0.5) * source_size - 0.5 for along in photo_position(*np.meshgrid(centres, centres))
+        ((along - 0.5) / WARP_MARGIN + 0.5) * source_size - 0.5
+        for along in photo_position(*np.meshgrid(centres, centres))
     )
     return x.astype(np.float32), y.astype(np.float32)
 
 
-def anime_proportions(aligned: np.ndarray, margin: float = 1.0, size: int = SIZE) -> np.ndarray:
+def anime_proportions(aligned: np.ndarray, size: int) -> np.ndarray:
     """Shorten and narrow the lower face, so that the generator finds each part where it has to draw it.
 
-    `aligned` shows the avatar's frame scaled by `margin`.
+    `aligned` shows the avatar's frame scaled by WARP_MARGIN.
     """
-    maps = _warp_maps(len(aligned), margin, size)
+    maps = _warp_maps(len(aligned), size)
     return cv2.remap(aligned, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-
-
-def reshaped_crop(pixels: np.ndarray, frame: Frame, size: int = SIZE) -> np.ndarray:
-    """The content of an avatar's frame, in anime proportions."""
-    wide = aligned_crop(pixels, frame.scaled(WARP_MARGIN), round(size * WARP_MARGIN))
-    return anime_proportions(wide, WARP_MARGIN, size)
 
 
 def reference_crop(portrait: Portrait) -> np.ndarray:
@@ -91,20 +86,20 @@ def reference_crop(portrait: Portrait) -> np.ndarray:
     return cv2.remap(aligned_crop(portrait.rgb, frame), columns, rows, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
 
-def aligned_head(photo: Portrait, face: Face, reshaped: bool) -> Portrait:
+def aligned_head(photo: Portrait, face: Face, reshaped: bool, frame: Frame | None = None) -> Portrait:
     """One head in the avatar's frame, at twice the generator's size, in anime proportions if `reshaped`.
 
     Its regions come from one pass of the parser over the head alone.
     """
     size = 2 * SIZE
     wide_size = round(size * WARP_MARGIN)
-    matrix = avatar_frame(face.anchors).scaled(WARP_MARGIN).to_picture(wide_size)
+    matrix = (frame or avatar_frame(face.anchors)).scaled(WARP_MARGIN).to_picture(wide_size)
     wide = dataclasses.replace(photo, faces=(face,)).viewed(matrix, (wide_size, wide_size), parse_again=True)
 
     def framed(pixels: np.ndarray) -> np.ndarray:
         side = round(len(pixels) / WARP_MARGIN)
         if reshaped:
-            return anime_proportions(pixels, WARP_MARGIN, side)
+            return anime_proportions(pixels, side)
         return aligned_crop(
             pixels, Frame((len(pixels) - 1) / 2, (len(pixels) - 1) / 2, len(pixels) / WARP_MARGIN), side
         )

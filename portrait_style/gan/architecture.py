@@ -31,6 +31,11 @@ class Architecture:
     norm: str = "polin"
     adaptive_norm: str = "polin"
 
+    @property
+    def inputs(self) -> int:
+        """A face's channels: RGB, and for the compact generator the four masks of its layout."""
+        return 7 if self.compact else 3
+
 
 PRESETS = {
     "paper": Architecture(),

@@ -64,7 +64,7 @@ def draft_losses(
     points = (view_points(SIZE, avatars.device) + 1) / 2
     eyes = sum(_bell(points, 0.5 + side * EYE_DISTANCE / 2, 0.48, 0.115, 0.1) for side in (-1, 1))
     below_chin = ((points[..., 1] - 0.76) / 0.06).clamp(0, 1)[:, None]
-    held = (1 - torch.as_tensor(eyes).clamp(max=1)) * (1 - 0.6 * below_chin)
+    held = (1 - torch.as_tensor(eyes).clamp(max=1)) * (1 - 0.3 * below_chin)
     hair = torch.where(drawn, zone_colour(references, HAIR_ZONE), masked_mean(references, layout.hair))
     skin = zone_colour(references, CHEEK_ZONE)
     difference = avatars - draw_draft(photos, layout, hair, skin)

@@ -56,8 +56,8 @@ class GanEngine:
         with trace.stage("segmentation"):
             head = aligned_head(photo, face, self.translator.compact)
         with trace.stage("generator"):
-            content = shrink(head.rgb, SIZE, SIZE)[None]
-            avatar = self.translator.decode(content, self._code(content, settings)[None])[0]
+            content = self.translator.content(head)[None]
+            avatar = self.translator.decode(content, self._code(content[..., :3], settings)[None])[0]
         with trace.stage("identity"):
             if settings.skin == "photo":
                 avatar = keep_skin_tone(avatar, head)

@@ -16,7 +16,11 @@ from portrait_style.training.export import export_network
 def export_generator(generator: Generator, path: Path, **facts: Any) -> None:
     exported = ExportedGenerator(generator.shape)
     exported.load_state_dict(generator.state_dict())
-    inputs = torch.rand(2, 3, SIZE, SIZE), torch.rand(2, generator.shape.code), torch.rand(3, 3, SIZE, SIZE)
+    inputs = (
+        torch.rand(2, generator.shape.inputs, SIZE, SIZE),
+        torch.rand(2, generator.shape.code),
+        torch.rand(3, 3, SIZE, SIZE),
+    )
     shape = dataclasses.asdict(generator.shape)
     export_network(exported, [(example, (0,)) for example in inputs], path, "gan", architecture=shape, **facts)
 

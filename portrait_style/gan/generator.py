@@ -11,6 +11,7 @@ from portrait_style.gan.architecture import SIZE, Architecture
 from portrait_style.gan.norms import Style, make_norm
 
 COLOUR_CELLS = 16
+MASK_GAIN = 5.0  # The layout says more than the pixels do, so it starts louder.
 
 
 def convolution(inputs: int, outputs: int, kernel: int, padding: Any = "reflect", bias: bool = True) -> nn.Conv2d:
@@ -28,8 +29,8 @@ def initialize(network: nn.Module) -> None:
                 nn.init.zeros_(layer.bias)
 
 
-def _downward(widths: tuple[int, ...], shape: Architecture) -> nn.ModuleList:
-    first = convolution(3, widths[0], shape.outer_kernel, shape.padding)
+def _downward(inputs: int, widths: tuple[int, ...], shape: Architecture) -> nn.ModuleList:
+    first = convolution(inputs, widths[0], shape.outer_kernel, shape.padding)
     return nn.ModuleList([first, *(convolution(*pair, 4, shape.padding) for pair in pairwise(widths))])
 
 
@@ -39,7 +40,7 @@ class ContentEncoder(nn.Module):
     def __init__(self, shape: Architecture) -> None:
         super().__init__()
         width = shape.encoder[-1]
-        self.down = _downward(shape.encoder, shape)
+        self.down = _downward(shape.inputs, shape.encoder, shape)
         self.first, self.second = (
             nn.ModuleList(convolution(width, width, 3, shape.padding) for _ in range(2)) for _ in range(2)
         )
@@ -57,7 +58,7 @@ class ContentEncoder(nn.Module):
 class StyleEncoder(nn.Module):
     def __init__(self, shape: Architecture) -> None:
         super().__init__()
-        self.down = _downward(shape.style, shape)
+        self.down = _downward(3, shape.style, shape)
         self.cells = 4 if shape.compact else 1
         self.code = nn.Linear(shape.style[-1] * self.cells**2, shape.code)
         self.colours = nn.Linear(3 * COLOUR_CELLS**2, shape.code) if shape.compact else None
@@ -136,7 +137,7 @@ class Generator(nn.Module):
         self.to_rgb = convolution(widths[3], 3, shape.outer_kernel, shape.padding)
         sources = shape.encoder[:0:-1] if shape.compact else ()
         self.shortcuts = nn.ModuleList(
-            nn.Conv2d(seen + 3, width, 1) for seen, width in zip(sources, widths, strict=False)
+            nn.Conv2d(seen + shape.inputs, width, 1) for seen, width in zip(sources, widths, strict=False)
         )
         initialize(self)
         if shape.compact:
@@ -148,7 +149,7 @@ class Generator(nn.Module):
         return self.style(references * 2 - 1)
 
     def decode(self, faces: Tensor, codes: Tensor) -> Tensor:
-        faces = faces * 2 - 1
+        faces = torch.cat([faces[:, :3] * 2 - 1, faces[:, 3:] * MASK_GAIN], 1) if self.shape.compact else faces * 2 - 1
         maps = self.content(faces)[::-1]
         shortcuts: list[Tensor | None] = [None] * 3
         for level, (layer, seen) in enumerate(zip(self.shortcuts, maps, strict=False)):

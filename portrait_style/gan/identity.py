@@ -6,6 +6,7 @@ import numpy as np
 from portrait_style.filters import blend, disc, smooth
 from portrait_style.gan.alignment import CHEEK_ZONE
 from portrait_style.gan.architecture import SIZE
+from portrait_style.parsing.geometry import EYE_DISTANCE
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
 from portrait_style.parsing.regions import Region
@@ -15,14 +16,14 @@ SHADOW = np.array([0.42, 0.62, 0.66], np.float32)
 DEEPEST_SHADOW = 1.0
 # Skin in a drawing: hue in degrees and chroma, in Lab. Holding to them takes out coloured light.
 SKIN_HUES, SKIN_CHROMAS = (50, 68), (17, 30)
-LEAST_GLASSES = 0.012  # Of the avatar's area.
+LEAST_GLASSES = 0.008  # Of the avatar's area.
 
 
 def drawn_skin_colour(head: Portrait) -> np.ndarray:
     """The sitter's skin tone as an artist would mix it: a photo's cheeks are partly in shade, a cel's are not."""
     lightness, a, b = cv2.cvtColor(head.skin_colour()[None, None] / 255, cv2.COLOR_RGB2Lab)[0, 0]
     hue = np.radians(np.clip(np.degrees(np.arctan2(b, a)), *SKIN_HUES))
-    lightness = np.interp(lightness, (0, 25, 50, 75, 100), (26, 35, 57, 85, 94))
+    lightness = np.interp(lightness, (0, 25, 40, 55, 70, 100), (28, 36, 52, 70, 85, 94))
     chroma = min(np.clip(np.hypot(a, b), *SKIN_CHROMAS), (104 - lightness) * 0.95)
     lab = np.array([[[lightness, chroma * np.cos(hue), chroma * np.sin(hue)]]], np.float32)
     return cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0, 0] * 255
@@ -51,38 +52,21 @@ def _drawn_skin(logs: np.ndarray, skin: np.ndarray, head: Portrait) -> np.ndarra
 
 
 def add_glasses(avatar: np.ndarray, head: Portrait) -> np.ndarray:
-    """Draw the outline of the sitter's lenses, in their frame's colour."""
+    """Draw a clean pair around the avatar's eyes, as tall as the sitter's and in their frame's colour."""
     side = len(head.rgb)
-    worn = smooth(cv2.resize(head.shares[..., Region.GLASSES], (side, side)), side / 100) > 0.5
+    worn = cv2.resize(head.shares[..., Region.GLASSES], (side, side)) > 0.5
     if worn.mean() < LEAST_GLASSES:
         return avatar
-    # Opening takes off the bridge and the arms, and the nose parts the lenses.
-    lenses: np.ndarray = worn.astype(np.uint8)
-    bridge = round(float(head.faces[0].landmarks[27, 0]))
-    lenses[:, max(bridge - side // 60, 0) : bridge + side // 60] = 0
-    lenses = cv2.morphologyEx(lenses, cv2.MORPH_OPEN, disc(side / 45))
-    found = sorted(cv2.findContours(lenses, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=cv2.contourArea)[-2:]
-    outlines = sorted((_lens_outline(contour) * len(avatar) / side for contour in found), key=lambda line: line[0, 0])
-    if not outlines:
-        return avatar
-
     grey = cv2.cvtColor(head.rgb, cv2.COLOR_RGB2GRAY)
     frame_colour = np.median(head.rgb[worn & (grey <= np.percentile(grey[worn], 12))], 0) * 0.7
-    dark = np.median(grey[worn]) < 0.4 * head.skin_colour().mean()
+    half_size = 0.43 * EYE_DISTANCE, np.clip(0.55 * worn.sum(0).max() / side, 0.062, 0.082)
+    angles = np.linspace(0, 2 * np.pi, 64, endpoint=False)
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    lens = np.sign(circle) * np.abs(circle) ** 0.62 * half_size  # Between an ellipse and a rectangle.
+    left, right = (np.add(lens, (0.5 + way * EYE_DISTANCE / 2, 0.507)) for way in (-1, 1))
+    polygons = [fixed_point(line * len(avatar) - 0.5) for line in (left, right, np.array([left[-2], right[34]]))]
     cover = np.zeros(avatar.shape[:2], np.uint8)
-    polygons = [fixed_point(outline) for outline in outlines]
-    if dark:
-        cv2.fillPoly(cover, polygons, 215, cv2.LINE_AA, SUBPIXEL_BITS)
-    if len(outlines) == 2:
-        inner = outlines[0][(outlines[0] @ (1, -0.35)).argmax()], outlines[1][(outlines[1] @ (-1, -0.35)).argmax()]
-        polygons.append(fixed_point(np.array(inner)))
+    if np.median(grey[worn]) < 0.4 * head.skin_colour().mean():
+        cv2.fillPoly(cover, polygons[:2], 215, cv2.LINE_AA, SUBPIXEL_BITS)
     cv2.polylines(cover, polygons, True, 255, max(round(len(avatar) / 115), 1), cv2.LINE_AA, SUBPIXEL_BITS)
     return blend(avatar, np.full_like(avatar, frame_colour.astype(np.uint8)), cover / np.float32(255))
-
-
-def _lens_outline(contour: np.ndarray) -> np.ndarray:
-    """A smooth closed curve, a little taller than the lens, since the eyes behind it have grown."""
-    spectrum = np.fft.fft(contour[:, 0] @ (1, 1j))
-    harmonics = np.array([1, -1, 2, -2, 3, -3]) if len(spectrum) > 6 else np.array([0])
-    curve = np.exp(2j * np.pi * np.outer(np.arange(64) / 64, harmonics)) @ spectrum[harmonics] / len(spectrum)
-    return contour[:, 0].mean(0) + 0.5 + np.column_stack([curve.real * 1.03, curve.imag * 1.18])

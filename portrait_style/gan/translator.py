@@ -6,9 +6,14 @@ import numpy as np
 
 from portrait_style.errors import InputError
 from portrait_style.files import PathLike
-from portrait_style.gan.alignment import anime_proportions
+from portrait_style.gan.alignment import aligned_head
 from portrait_style.gan.architecture import SIZE
-from portrait_style.parsing.geometry import shrink
+from portrait_style.gan.layout import head_layout, layout_masks
+from portrait_style.images import Picture
+from portrait_style.parsing.faces import landmarks_in
+from portrait_style.parsing.geometry import Frame, shrink
+from portrait_style.parsing.portrait import Portrait
+from portrait_style.parsing.sizes import LANDMARK_CROP
 from portrait_style.runtime import load_network, to_batch, to_pictures
 
 BATCH = 8
@@ -23,20 +28,37 @@ class Translator:
             architecture = self._network.description["architecture"]
             self.fingerprint = str(self._network.description["fingerprint"])
             self.code_length = int(architecture["code"])
-            # Whether it was trained on photos in anime proportions, with photos among its references.
+            # Whether it was trained on photos in anime proportions, with their layouts, and as their own references.
             self.compact = bool(architecture["compact"])
         except (KeyError, TypeError, ValueError):
             raise InputError(
                 f"{self._network.path}: damaged weights file: it does not describe its generator"
             ) from None
+        self._threads, self._device = threads, device
         # The file holds both halves side by side, and an empty batch leaves one of them idle.
-        self._no_pictures = np.zeros((0, 3, SIZE, SIZE), np.float32)
+        self._no_references = np.zeros((0, 3, SIZE, SIZE), np.float32)
+        self._no_faces = np.zeros((0, 7 if self.compact else 3, SIZE, SIZE), np.float32)
 
     def encode(self, references: np.ndarray) -> np.ndarray:
-        return self._network(self._no_pictures, np.zeros((0, self.code_length), np.float32), to_batch(references))[1]
+        return self._network(self._no_faces, np.zeros((0, self.code_length), np.float32), to_batch(references))[1]
 
-    def decode(self, faces: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        return to_pictures(self._network(to_batch(faces), codes.astype(np.float32), self._no_pictures)[0])
+    def decode(self, contents: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        return to_pictures(self._network(to_batch(contents), codes.astype(np.float32), self._no_references)[0])
+
+    def content(self, head: Portrait) -> np.ndarray:
+        """What `decode` takes of an aligned head."""
+        rgb = shrink(head.rgb, SIZE, SIZE)
+        return np.dstack([rgb, layout_masks(head_layout(head))]) if self.compact else rgb
+
+    def content_of_crop(self, aligned: np.ndarray) -> np.ndarray:
+        """The same for a SIZE² crop in an avatar's frame."""
+        if not self.compact:
+            return aligned
+        frame = Frame((SIZE - 1) / 2, (SIZE - 1) / 2, SIZE)
+        landmarker = load_network("landmarks", threads=self._threads, device=self._device)
+        face = landmarks_in(aligned, frame.scaled(1, 0.1).to_picture(LANDMARK_CROP), landmarker)
+        portrait = Portrait(Picture(aligned), (face,), self._threads, self._device)
+        return self.content(aligned_head(portrait, face, True, frame))
 
 
 def translate(
@@ -60,7 +82,7 @@ def translate(
     avatars = np.empty_like(faces)
     for start in range(0, len(faces), BATCH):
         part = slice(start, start + BATCH)
-        content = np.array([anime_proportions(face) for face in faces[part]]) if translator.compact else faces[part]
+        content = np.array([translator.content_of_crop(face) for face in faces[part]])
         avatars[part] = translator.decode(content, translator.encode(references[part]))
     return avatars
 

@@ -82,7 +82,7 @@ def find_faces(picture: Picture, detector: Network, landmarker: Network, largest
 def measure_face(rgb: np.ndarray, frame: Frame, landmarker: Network, prior: float = 1.0) -> Face | None:
     """The face that is roughly in `frame`, if there is one. `prior` is the detector's score for it."""
     for _ in range(2):  # The second crop follows the first one's landmarks.
-        face = _landmarks_in(rgb, frame.scaled(LANDMARK_MARGIN).to_picture(LANDMARK_CROP), landmarker)
+        face = landmarks_in(rgb, frame.scaled(LANDMARK_MARGIN).to_picture(LANDMARK_CROP), landmarker)
         if face.score < 0.1:
             return None
         frame = face.frame
@@ -90,14 +90,15 @@ def measure_face(rgb: np.ndarray, frame: Frame, landmarker: Network, prior: floa
         return None
     if prior < DOUBTFUL_SCORES[-1]:
         turned = Frame(frame.x, frame.y, frame.side * LANDMARK_MARGIN * 1.1, frame.angle + 0.25)
-        again = _landmarks_in(rgb, mirrored(turned.to_picture(LANDMARK_CROP), LANDMARK_CROP), landmarker)
+        again = landmarks_in(rgb, mirrored(turned.to_picture(LANDMARK_CROP), LANDMARK_CROP), landmarker)
         drift = np.linalg.norm(again.landmarks - face.landmarks, axis=1)[JAW.stop :].mean() / frame.side
         if again.score < LEAST_CONFIDENCE or drift > np.interp(prior, DOUBTFUL_SCORES, ALLOWED_DRIFTS):
             return None
     return Face(face.landmarks, math.sqrt(prior * face.score))
 
 
-def _landmarks_in(rgb: np.ndarray, matrix: np.ndarray, landmarker: Network) -> Face:
+def landmarks_in(rgb: np.ndarray, matrix: np.ndarray, landmarker: Network) -> Face:
+    """One look by the landmark network, through a (2, 3) map from its crop to the picture."""
     seen = view(rgb, matrix, (LANDMARK_CROP, LANDMARK_CROP), border=cv2.BORDER_CONSTANT)
     points, logit = landmarker(to_batch(seen[None]))
     return Face((points[0] + 1) * LANDMARK_CROP / 2 - 0.5, float(_sigmoid(logit)[0])).moved(matrix)

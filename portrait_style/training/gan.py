@@ -14,6 +14,7 @@ from portrait_style.datasets.chance import Chance
 from portrait_style.evaluation.distribution import InceptionFeatures, kid
 from portrait_style.gan.export import export_generator
 from portrait_style.gan.generator import Generator
+from portrait_style.gan.layout import layout_masks
 from portrait_style.images import read_picture
 from portrait_style.runtime import to_pictures
 from portrait_style.training.options import GanOptions
@@ -23,8 +24,9 @@ from portrait_style.training.task import Task
 SHEET_PHOTOS, SHEET_REFERENCES = 12, 6
 
 
-def read_stack(files: list[Path], device: torch.device) -> Tensor:
-    return to_device(load_all(lambda file: read_picture(file).rgb, files), device)
+def read_face(file: Path, with_layout: bool) -> np.ndarray:
+    rgb = read_picture(file).rgb
+    return np.dstack([rgb, layout_masks(read_picture(file.with_suffix(".png")).rgb)]) if with_layout else rgb
 
 
 class GanTask(Task):
@@ -43,16 +45,16 @@ class GanTask(Task):
         super().__init__(options, device)
         assert options.aligned is not None
         self.generator = self.adopt(Generator(options.architecture))
-        self.photo_files, anime_files = aligned_files(options.aligned, options.architecture.compact)
-        self.photos, self.anime = read_stack(self.photo_files, device), read_stack(anime_files, device)
+        photos, anime = aligned_files(options.aligned, options.architecture.compact)
+        self.photos = to_device(load_all(lambda file: read_face(file, options.architecture.compact), photos), device)
+        self.anime = to_device(load_all(lambda file: read_face(file, False), anime), device)
         self._kid_yardstick: tuple[InceptionFeatures, np.ndarray, float] | None = None
 
-    def draw(self, count: int, *stacks: Tensor) -> list[Tensor]:
-        """The same random rows of each uint8 stack, half of them mirrored, in 0–1."""
-        index = Chance(count, self.device).index(len(stacks[0]))
-        mirrored = Chance(count, self.device, (1, 1, 1)).happens(0.5)
-        rows = (stack[index] / 255 for stack in stacks)
-        return [torch.where(mirrored, row.flip(3), row).contiguous(memory_format=torch.channels_last) for row in rows]
+    def draw(self, count: int, stack: Tensor) -> Tensor:
+        """Random rows of a uint8 stack, half of them mirrored, in 0–1."""
+        rows = stack[Chance(count, self.device).index(len(stack))] / 255
+        mirrored = Chance.per_picture(rows).happens(0.5)
+        return torch.where(mirrored, rows.flip(3), rows).contiguous(memory_format=torch.channels_last)
 
     def compile_networks(self) -> None:
         self.generator.compile()
@@ -62,8 +64,8 @@ class GanTask(Task):
 
     def report(self, sheet: Path) -> dict[str, float]:
         photos, references = _spread(self.photos, SHEET_PHOTOS), _spread(self.anime, SHEET_REFERENCES)
-        rows = [torch.cat([torch.ones_like(photos[:1]), photos])]
-        rows += [torch.cat([one, self.average(photos, one.expand_as(photos))]) for one in references.split(1)]
+        rows = [torch.cat([torch.ones_like(photos[:1]), photos])[:, :3]]
+        rows += [torch.cat([one, self.average(photos, one.expand_as(photos[:, :3]))]) for one in references.split(1)]
         write_sheet(sheet, torch.cat(rows), len(photos) + 1)
         return self._kid() if self.options.kid_samples else {}
 
@@ -73,7 +75,7 @@ class GanTask(Task):
         if self._kid_yardstick is None:
             inception = InceptionFeatures(str(self.device))
             real = inception(to_pictures(anime.cpu().numpy()))
-            self._kid_yardstick = inception, real, kid(inception(to_pictures(photos.cpu().numpy())), real)
+            self._kid_yardstick = inception, real, kid(inception(to_pictures(photos[:, :3].cpu().numpy())), real)
         inception, real, untouched = self._kid_yardstick
         # Other references than the real sample, where there are any, so that copying them earns nothing.
         references = _spread(self.anime, self.options.kid_samples, offset=1)

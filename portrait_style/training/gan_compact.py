@@ -12,15 +12,14 @@ from portrait_style.gan import losses
 from portrait_style.gan.architecture import OWN_REFERENCE_GAMMA, SIZE
 from portrait_style.gan.draft import Layout, draft_losses
 from portrait_style.gan.projected import FACE, ProjectedDiscriminator, Projection
-from portrait_style.parsing.regions import Region
-from portrait_style.training.gan import GanTask, read_stack
+from portrait_style.training.gan import GanTask
 from portrait_style.training.options import GanOptions
 from portrait_style.training.perceptual import PerceptualLoss
 from portrait_style.training.task import Statistics
 
 LOSS_WEIGHTS = {
-    "layout": 8.0,
-    "mouth": 2.0,
+    "layout": 13.0,
+    "mouth": 3.0,
     "hair": 2.5,
     "skin": 2.0,
     "iris": 2.0,
@@ -40,7 +39,6 @@ class CompactGanTask(GanTask):
 
     def __init__(self, options: GanOptions, device: torch.device) -> None:
         super().__init__(options, device)
-        self.layouts = read_stack([file.with_suffix(".png") for file in self.photo_files], device)
         self.projection = self.place(Projection(options.backbones))
         self.projection.calibrate(self.anime[:128] / 255)
         self.perceptual = self.place(PerceptualLoss(options.backbones))
@@ -61,18 +59,19 @@ class CompactGanTask(GanTask):
     def step(self) -> Statistics:
         restored = max(self.options.batch // 4, 1)
         translated = max(self.options.batch - restored, 1)
-        photos, planes = self.draw(translated, self.photos, self.layouts)
-        (references,), (originals,) = self.draw(translated, self.anime), self.draw(restored, self.anime)
+        photos, masks = self.draw(translated, self.photos).tensor_split([3], 1)
+        references, originals = self.draw(translated, self.anime), self.draw(restored, self.anime)
         # Some photos are their own reference, which teaches the style code to keep a sitter's colours.
         drawn = ~Chance.per_picture(photos).happens(0.08)
         references = torch.where(drawn, references, photos**OWN_REFERENCE_GAMMA)
         faces = torch.cat([on_some(photos, (0.15, grain), (0.15, out_of_focus)), _degrade(originals)])
+        faces = torch.cat([faces, F.pad(masks, (0, 0, 0, 0, 0, 0, 0, restored))], 1)  # Anime has no layout.
         styles = torch.cat([references, originals.flip(3)])
         with self.mixed_precision():
             pictures = self.generator(_channels_last(faces), _channels_last(styles))
             avatars, restorations = pictures.split([translated, restored])
             perceptual = self.perceptual(restorations[:, :, *FACE], originals[:, :, *FACE])
-        statistics = draft_losses(avatars, photos, _layout(planes), references, drawn)
+        statistics = draft_losses(avatars, photos, Layout(*masks.split(1, 1)), references, drawn)
         statistics |= {"restoration": F.l1_loss(restorations, originals), "perceptual": perceptual}
         total = torch.stack([weight * statistics[name] for name, weight in LOSS_WEIGHTS.items()]).sum()
         if self.options.adversarial_weight:
@@ -85,7 +84,7 @@ class CompactGanTask(GanTask):
 
     def _contest(self, avatars: Tensor) -> Statistics:
         """One step of the discriminator, and then the generator's loss against it."""
-        fake, real = (_channels_last(_jitter(part)) for part in (avatars, *self.draw(len(avatars), self.anime)))
+        fake, real = (_channels_last(_jitter(part)) for part in (avatars, self.draw(len(avatars), self.anime)))
         with self.mixed_precision():
             fakes, reals = [fake, *self.projection(fake)], [real, *self.projection(real)]
             both = [torch.cat([a, b.detach()]) for a, b in zip(reals, fakes, strict=True)]
@@ -100,12 +99,6 @@ class CompactGanTask(GanTask):
 
 def _channels_last(pictures: Tensor) -> Tensor:
     return pictures.contiguous(memory_format=torch.channels_last)
-
-
-def _layout(planes: Tensor) -> Layout:
-    regions, line, opening = planes.split(1, 1)
-    hair, skin = (((regions * 255).round() == region).float() for region in (Region.HAIR, Region.SKIN))
-    return Layout(hair, skin, line, opening)
 
 
 def _degrade(anime: Tensor) -> Tensor:

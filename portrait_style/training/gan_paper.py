@@ -28,7 +28,7 @@ class PaperGanTask(GanTask):
         return 1.0
 
     def step(self) -> Statistics:
-        (photos,), (anime,) = (self.draw(self.options.batch, stack) for stack in (self.photos, self.anime))
+        photos, anime = (self.draw(self.options.batch, stack) for stack in (self.photos, self.anime))
         real = {"photo": photos, "anime": anime}
         with self.mixed_precision():
             other = {"photo": anime, "anime": photos}

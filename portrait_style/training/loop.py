@@ -34,6 +34,8 @@ def train(options: Any, budget: Budget, folder: Path, say: Callable[[str], None]
         torch.manual_seed(options.seed)
         task = kind(options, device)
         position = run.restore(task)
+        if position.step == 0 and options.init is not None:
+            task.start_from(options.init)
         if budget.compile:
             task.compile_networks()
         if rank == 0:
@@ -77,7 +79,7 @@ def _first_process_first(rank: int) -> Iterator[None]:
 
 
 def _iterate(task: Task, run: Run, position: Position, budget: Budget, rank: int, say: Callable[[str], None]) -> None:
-    replayed = task.device.type == "cuda" and not dist.is_initialized()
+    replayed = budget.compile and task.device.type == "cuda" and not dist.is_initialized()
     step = ReplayedStep(task.step) if replayed else task.step
     first_step, logged, saved = position.step, position.seconds, position.seconds
     started = time.monotonic() - position.seconds
@@ -89,7 +91,7 @@ def _iterate(task: Task, run: Run, position: Position, budget: Budget, rank: int
         task.advance(position.share_of(budget))
         window.append({name: value.detach().clone() for name, value in step().items()})
         position.step += 1
-        if position.step - first_step <= EAGER_STEPS + 1 and (replayed or budget.compile):
+        if position.step - first_step <= EAGER_STEPS + 1 and budget.compile:
             started = time.monotonic() - position.seconds  # Compiling is not training time.
         position.seconds = _agreed(time.monotonic() - started, task.device)
         due = position.share_of(budget) >= 1 or position.seconds - saved >= budget.save_minutes * 60

@@ -23,7 +23,7 @@ class Budget:
     )
     save_minutes: Annotated[float, "Time between checkpoints."] = 5.0
     device: Annotated[str, "auto, cpu or cuda."] = "auto"
-    compile: Annotated[bool, "Use torch.compile: a slower start and faster steps."] = False
+    compile: Annotated[bool, "Use torch.compile, and on one GPU a CUDA graph: a slower start for faster steps."] = False
 
     def __post_init__(self) -> None:
         if not (self.steps > 0 and self.minutes > 0 and self.save_minutes >= 0):

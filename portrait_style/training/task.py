@@ -22,7 +22,7 @@ Network = TypeVar("Network", bound=nn.Module)
 class Task(nn.Module):
     """A model with its data, losses and optimizers. Its state dict and optimizers make a checkpoint.
 
-    On CUDA `step` is recorded once and replayed. So it draws its randomness from torch on the device, never reads a
+    On CUDA `step` may be recorded once and replayed. So it draws its randomness from torch on the device, never reads a
     tensor's value, and follows `progress`, a tensor that the loop moves from 0 to 1.
     """
 
@@ -76,12 +76,16 @@ class Task(nn.Module):
         return network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def adopt(self, network: Network) -> Network:
-        """Make `network` the one to export: start it from `init`, move it to the device and keep its average."""
-        if self.options.init is not None:
-            path = shipped_weights(self.model) if self.options.init == "shipped" else Path(self.options.init)
-            load_tensors(network, read_export(path, self.model)[0], path)
+        """Make `network` the one to export: move it to the device and keep its average."""
         self.average = copy.deepcopy(self.place(network)).eval().requires_grad_(False)
+        self._forms = network, self.average
         return network
+
+    def start_from(self, init: str) -> None:
+        path = shipped_weights(self.model) if init == "shipped" else Path(init)
+        tensors = read_export(path, self.model)[0]
+        for network in self._forms:
+            load_tensors(network, tensors, path)
 
     def add_optimizer(self, name: str, kind: Any, network: nn.Module, rate: float, **settings: Any) -> None:
         self._peak_rates[name] = rate

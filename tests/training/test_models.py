@@ -53,16 +53,17 @@ def test_training_goes_on_from_the_shipped_file_and_both_forms_agree(model, data
 
     side = {"detector": 192, "landmarks": 160, "parser": 256, "appearance": 96}.get(model, 128)
     picture = to_batch(shrink(photo[20:240, 40:260], side, side)[None])
+    face = np.concatenate([picture, picture[:, [0, 1, 2, 0]].round() * 0.5], 1)
     average = restored(MODELS[model](**values), tmp_path).average
 
     def run(weights):
         network = load_network(model, weights)
         if model != "gan":
             return network(picture)[0]
-        code = network(picture[:0], np.zeros((0, 64), np.float32), picture)[1]
-        return network(picture, code, picture[:0])[0]
+        code = network(face[:0], np.zeros((0, 64), np.float32), picture)[1]
+        return network(face, code, picture[:0])[0]
 
-    expected = average(*[torch.from_numpy(picture)] * (2 if model == "gan" else 1))
+    expected = average(*map(torch.from_numpy, [face, picture] if model == "gan" else [picture]))
     expected = (expected[0] if model == "landmarks" else expected).numpy()
     exported, shipped = run(tmp_path / f"{model}.onnx"), run(shipped_weights(model))
     assert np.abs(exported - expected).mean() < 0.01 * expected.std()
@@ -108,7 +109,7 @@ def test_cuda_replays_steps_and_resumes(model, data, tmp_path, monkeypatch):
     )
     averages = []
     for steps in (6, 12):
-        train(options, Budget(steps=steps, device="cuda"), tmp_path, print)
+        train(options, Budget(steps=steps, device="cuda", compile=steps > 6), tmp_path, print)
         averages.append(torch.cat([tensor.flatten() for tensor in restored(options, tmp_path).average.parameters()]))
     assert averages[1].isfinite().all()
     assert not torch.equal(*averages)

@@ -12,8 +12,8 @@ DEFAULT_STRENGTH = 0.5
 WEIGHTS = {"semantic": 3.0, "position": 0.0, "appearance": 0.3, "tone": 1.4, "contrast": 3.0, "alignment": 1.0}
 UNIFORMITY = 4000.0
 # How hard the guides pull on detail of a given size, at the default strength: a pixel's size in face sides, and pull.
-DETAIL_SIZES = (1 / 440, 1 / 220, 1 / 110, 1 / 55, 1 / 28)
-DETAIL_PULLS = (0.08, 0.15, 0.3, 0.6, 1.0)
+DETAIL_SIZES = (1 / 880, 1 / 440, 1 / 220, 1 / 110, 1 / 55, 1 / 28)
+DETAIL_PULLS = (0.04, 0.08, 0.15, 0.3, 0.6, 1.0)
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ def choose_recipe(settings: Settings, face_side: float) -> Recipe:
     if settings.preset == "paper":
         weights = {"semantic": 5.0, "position": 5.0, "appearance": 8.0**nearness}
         return Recipe(weights | dict(settings.guide_weights), 3500, published=True)
-    sizes = 2.0 ** np.arange(5) / face_side
+    sizes = 2.0 ** (np.arange(5) + 1.5 * nearness) / face_side
     pulls = np.exp(np.interp(np.log(sizes), np.log(DETAIL_SIZES), np.log(DETAIL_PULLS)))
-    weights = WEIGHTS | {name: WEIGHTS[name] * 2.0**nearness for name in ("appearance", "tone", "contrast")}
-    fine_guidance = tuple((pulls ** (1 - 0.7 * nearness)).tolist())
+    weights = WEIGHTS | {name: WEIGHTS[name] * 3.0**nearness for name in ("appearance", "tone", "contrast")}
+    fine_guidance = tuple(pulls.tolist())
     return Recipe(weights | dict(settings.guide_weights), UNIFORMITY * 2.0**-nearness, "contrast", fine_guidance)
