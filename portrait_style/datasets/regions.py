@@ -9,12 +9,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
-from PIL import Image
 
 from portrait_style.datasets.bank import Mixture, PictureBank, load_all, to_device
 from portrait_style.errors import InputError
-from portrait_style.images import list_pictures
-from portrait_style.parsing.regions import NETWORK_REGIONS, Region
+from portrait_style.images import list_pictures, read_labels
+from portrait_style.images.decoding import decode_file
+from portrait_style.images.metadata import upright
+from portrait_style.parsing.regions import NETWORK_REGIONS, PALETTE, Region
 
 STORED_SIDE = 320
 BACKGROUND, SKIN, HAIR, CLOTH, HAT, GLASSES = (1 << region for region in NETWORK_REGIONS)
@@ -39,11 +40,9 @@ def labelled_pictures(folder: Path) -> list[Path]:
 def read_allowed_regions(picture: Path, scheme: str) -> np.ndarray:
     """The bits of the regions that each pixel of `picture` may be."""
     path = picture.with_suffix(".png")
-    try:
-        with Image.open(path) as image:
-            values = np.array(image).astype(np.intp)
-    except OSError as error:
-        raise InputError(f"{path}: the labels of {picture.name} cannot be read ({error})") from None
+    if not path.exists():
+        raise InputError(f"{picture}: has no labels beside it as {path.name}")
+    values = read_labels(path, PALETTE) if scheme == "regions" else np.array(upright(decode_file(path)), np.intp)
     if values.ndim != 2 or values.max() >= len(SCHEMES[scheme]):
         raise InputError(f"{path}: not {scheme} labels, which are one channel of 0 to {len(SCHEMES[scheme]) - 1}")
     return np.array(SCHEMES[scheme], np.uint8)[values]
@@ -54,10 +53,15 @@ class RegionBank:
         listed = [[(file, scheme) for file in labelled_pictures(folder)] for scheme, folder in sets]
         items = [item for pictures in listed for item in pictures]
         self.pictures = PictureBank([file for file, _ in items], STORED_SIDE, device)
-        self.allowed = to_device(load_all(_stored_labels, items), device)
+        sized = list(zip(items, self.pictures.sizes.tolist(), strict=True))
+        self.allowed = to_device(load_all(lambda one: _stored_labels(*one[0], *one[1]), sized), device)
         self.mixture = Mixture([len(pictures) for pictures in listed], device)
 
 
-def _stored_labels(item: tuple[Path, str]) -> np.ndarray:
-    allowed = read_allowed_regions(*item)
+def _stored_labels(picture: Path, scheme: str, width: float, height: float) -> np.ndarray:
+    allowed = read_allowed_regions(picture, scheme)
+    if allowed.shape != (height, width):
+        raise InputError(
+            f"{picture}: is {width:.0f}×{height:.0f}, but its labels are {allowed.shape[1]}×{len(allowed)}"
+        )
     return cv2.resize(allowed, (STORED_SIDE, STORED_SIDE), interpolation=cv2.INTER_NEAREST_EXACT)[..., None]

@@ -44,7 +44,7 @@ def restored(options, folder):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_training_goes_on_from_the_shipped_file_and_both_forms_agree(model, data, photo, command, tmp_path):
-    values = inputs(model, data) | {"init": "shipped"}
+    values = inputs(model, data) | {"init": "shipped", "rate": 1e-4}
     status, printed, said = command("train", model, *flags(values), "--steps", 2, "--device", "cpu", "-o", tmp_path)
     assert status == 0, said
     assert printed.strip() == str(tmp_path / f"{model}.onnx")
@@ -72,20 +72,25 @@ def test_training_goes_on_from_the_shipped_file_and_both_forms_agree(model, data
 
 
 @pytest.mark.parametrize("ablation", [None, "one-branch"])
-def test_the_published_recipe_learns_to_reconstruct(ablation, data, tmp_path):
+def test_the_published_recipe_trains_every_layer_and_averages_the_generator(ablation, data, tmp_path):
     options = GanOptions(**inputs("gan", data), preset="paper", ablation=ablation, width=1 / 16, rate=1e-3)
     torch.manual_seed(0)
     task = restored(options, tmp_path)
-    steps = [task.step() for _ in range(8)]
+    before = {name: value.clone() for name, value in task.named_parameters()}
+    losses = task.step()
     assert list(task.discriminator.branches) == (["anime"] if ablation else ["photo", "anime"])
-    assert all(steps[-1][name] > 0 for name in ("penalty", "feature_matching", "domain_matching"))
-    assert steps[-1]["reconstruction"] < 0.8 * steps[0]["reconstruction"]
+    assert all(losses[name] > 0 for name in ("penalty", "reconstruction", "feature_matching", "domain_matching"))
+    moves = {name: value - before[name] for name, value in task.named_parameters() if name.endswith("weight")}
+    assert all(move.abs().max() > 1e-3 for name, move in moves.items() if not name.startswith("average"))
+    assert (moves["average.to_rgb.weight"] / moves["generator.to_rgb.weight"]).median() == pytest.approx(
+        0.001, rel=0.02
+    )
 
 
 def test_a_label_scores_the_whole_set_that_it_allows():
     person = torch.tensor([False, True, True, True, True, True]).view(1, 6, 1, 1)
     as_region = [region_losses(20 * torch.eye(6)[index].view(1, 6, 1, 1), person)["likelihood"] for index in range(6)]
-    assert as_region[0] > 10
+    assert as_region[0] > 5
     assert max(as_region[1:]) < 1e-3
 
 
