@@ -51,10 +51,10 @@ def cases(folder: Path, artwork: str) -> dict[str, Callable[[], str]]:
     portrait, output = folder / "portrait.jpg", ("-o", folder / "out.png", "--overwrite")
 
     def api(
-        size: str, repeats: int, style: str = artwork, prepared: bool = False, **settings: object
+        cut: str, repeats: int, style: str = artwork, prepared: bool = False, **settings: object
     ) -> Callable[[], str]:
         def measure() -> str:
-            stylizer, photo = ps.Stylizer(style, **settings), folder / f"{size}.jpg"
+            stylizer, photo = ps.Stylizer(style, **settings), folder / f"{cut}.jpg"
             stylizer(portrait)
             return warm(lambda: stylizer(photo) if prepared else ps.stylize(photo, style, **settings), repeats)
 

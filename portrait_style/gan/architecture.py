@@ -40,9 +40,9 @@ class Architecture:
 PRESETS = {
     "paper": Architecture(),
     "default": Architecture(
-        encoder=(8, 24, 48, 80),
-        decoder=(48, 32, 16),
-        style=(8, 16, 32, 48, 48),
+        encoder=(16, 48, 96, 160),
+        decoder=(96, 64, 32),
+        style=(16, 32, 64, 96, 96),
         spare_outputs=0,
         outer_kernel=3,
         decoder_kernel=3,

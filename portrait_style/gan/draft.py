@@ -49,6 +49,12 @@ def _bell(points: Tensor, x: float, y: float, width: float, height: float) -> Te
     return (-((((points[..., 0] - x) / width) ** 2 + ((points[..., 1] - y) / height) ** 2) ** 2)).exp()[:, None]
 
 
+def without_mouth(pictures: Tensor) -> Tensor:
+    """For the discriminator. The anime set hardly smiles, and the generator would smudge a smile to hide it."""
+    cover = _bell((view_points(SIZE, pictures.device) + 1) / 2, 0.5, 0.705, 0.115, 0.055)
+    return pictures.lerp(zone_colour(pictures, CHEEK_ZONE).detach(), (cover * 1.5).clamp(max=1))
+
+
 def draw_draft(photos: Tensor, layout: Layout, hair: Tensor, skin: Tensor) -> Tensor:
     lightness = grey(photos) + 0.1
     hair_shading = (lightness / (masked_mean(lightness, layout.hair) + 1e-3)).clamp(0.4, 2) ** 0.25
@@ -69,6 +75,7 @@ def draft_losses(
     skin = zone_colour(references, CHEEK_ZONE)
     difference = avatars - draw_draft(photos, layout, hair, skin)
     mouth = (blur(torch.maximum(layout.mouth_line, layout.mouth_opening), 2.5) * 8).clamp(max=1)
+    bare_skin = (blur(layout.skin, 2.0) > 0.97) * held * _bell(points, 0.5, 0.55, 0.19, 0.24) * (1 - below_chin)
     hair_mask = layout.hair * held
     has_hair = (hair_mask.mean((1, 2, 3), keepdim=True) * 10).clamp(max=1)
     eye_difference = _mean_eye(avatars) - _mean_eye(references)
@@ -76,6 +83,7 @@ def draft_losses(
     return {
         "layout": ((blur(difference, 2.5).abs() - TOLERANCE).relu() * held).mean(),
         "mouth": masked_mean(blur(difference, 0.7).abs(), mouth).mean(),
+        "clean": masked_mean(difference.abs(), bare_skin).mean(),
         "hair": ((masked_mean(avatars, hair_mask) - hair * 0.96).abs() * has_hair).mean(),
         "skin": (zone_colour(avatars, CHEEK_ZONE) - skin).abs().mean(),
         "iris": masked_mean(eye_difference, iris).abs().mean(),

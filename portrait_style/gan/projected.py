@@ -52,11 +52,11 @@ class ProjectedDiscriminator(nn.Module):
     def __init__(self, projected_widths: list[int], width: float) -> None:
         super().__init__()
         self.projected = nn.ModuleList(
-            _head(count, (48, 64, 64), halvings, width)
+            _head(count, (96, 128, 128), halvings, width)
             for count, halvings in zip(projected_widths, (2, 1, 0), strict=True)
         )
-        self.pixels = _head(3, (24, 48, 96, 96), 3, width)
-        self.face = _head(3, (24, 48, 96, 128), 4, width)
+        self.pixels = _head(3, (48, 96, 192, 192), 3, width)
+        self.face = _head(3, (48, 96, 192, 256), 4, width)
 
     def forward(self, pictures: Tensor, features: list[Tensor]) -> list[Tensor]:
         # Spectral norms cap each layer's gain at 1, so pixels are spread out as widely as the features are.

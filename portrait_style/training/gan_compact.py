@@ -10,7 +10,7 @@ from portrait_style.datasets.filters import blur, grey, resample
 from portrait_style.datasets.looks import grain, out_of_focus
 from portrait_style.gan import losses
 from portrait_style.gan.architecture import OWN_REFERENCE_GAMMA, SIZE
-from portrait_style.gan.draft import Layout, draft_losses
+from portrait_style.gan.draft import Layout, draft_losses, without_mouth
 from portrait_style.gan.projected import FACE, ProjectedDiscriminator, Projection
 from portrait_style.training.gan import GanTask
 from portrait_style.training.options import GanOptions
@@ -20,6 +20,7 @@ from portrait_style.training.task import Statistics
 LOSS_WEIGHTS = {
     "layout": 13.0,
     "mouth": 3.0,
+    "clean": 5.0,
     "hair": 2.5,
     "skin": 2.0,
     "iris": 2.0,
@@ -84,7 +85,9 @@ class CompactGanTask(GanTask):
 
     def _contest(self, avatars: Tensor) -> Statistics:
         """One step of the discriminator, and then the generator's loss against it."""
-        fake, real = (_channels_last(_jitter(part)) for part in (avatars, self.draw(len(avatars), self.anime)))
+        fake, real = (
+            _channels_last(_jitter(without_mouth(part))) for part in (avatars, self.draw(len(avatars), self.anime))
+        )
         with self.mixed_precision():
             fakes, reals = [fake, *self.projection(fake)], [real, *self.projection(real)]
             both = [torch.cat([a, b.detach()]) for a, b in zip(reals, fakes, strict=True)]
