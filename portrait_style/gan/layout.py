@@ -3,11 +3,13 @@
 import cv2
 import numpy as np
 
+from portrait_style.filters import disc
 from portrait_style.gan.architecture import SIZE
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.refine import GAP_BOTTOM, GAP_TOP, SUBPIXEL_BITS, cubic, fixed_point
 from portrait_style.parsing.regions import COARSE, Region
 
+CHIN_ZONE = (slice(93, 107), slice(51, 77))
 MOUTH_SCALE = (0.72, 1.0)
 # Lips that part by less than this share of the avatar's side are drawn as one line.
 CLOSED_GAP = 0.01
@@ -34,3 +36,19 @@ def layout_masks(layout: np.ndarray) -> np.ndarray:
     return np.dstack(
         [*((layout[..., 0] == region) * np.uint8(255) for region in (Region.HAIR, Region.SKIN)), layout[..., 1:]]
     )
+
+
+def without_second_mouth(avatar: np.ndarray, mouth: np.ndarray) -> np.ndarray:
+    """Erase marks that stand alone on the chin, where some styles draw a faint second mouth.
+
+    `mouth` is not zero on the real one. The jaw's line leaves the zone, so it stays.
+    """
+    avatar = avatar.copy()
+    chin = avatar[CHIN_ZONE]
+    skin = np.median(chin, (0, 1))
+    marks = (np.abs(chin - skin).max(2) > 16).astype(np.uint8)
+    marks[cv2.dilate(mouth, disc(2))[CHIN_ZONE] > 0] = 0
+    _, parts = cv2.connectedComponents(marks)
+    alone = ~np.isin(parts, [0, *parts[0], *parts[-1], *parts[:, 0], *parts[:, -1]])
+    chin[(cv2.dilate(alone.astype(np.uint8), disc(1)) > 0) & (mouth[CHIN_ZONE] == 0)] = skin
+    return avatar

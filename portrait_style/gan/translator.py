@@ -8,7 +8,7 @@ from portrait_style.errors import InputError
 from portrait_style.files import PathLike
 from portrait_style.gan.alignment import aligned_head
 from portrait_style.gan.architecture import SIZE
-from portrait_style.gan.layout import head_layout, layout_masks
+from portrait_style.gan.layout import head_layout, layout_masks, without_second_mouth
 from portrait_style.images import Picture
 from portrait_style.parsing.faces import landmarks_in
 from portrait_style.parsing.geometry import Frame, shrink
@@ -43,7 +43,10 @@ class Translator:
         return self._network(self._no_faces, np.zeros((0, self.code_length), np.float32), to_batch(references))[1]
 
     def decode(self, contents: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        return to_pictures(self._network(to_batch(contents), codes.astype(np.float32), self._no_references)[0])
+        avatars = to_pictures(self._network(to_batch(contents), codes.astype(np.float32), self._no_references)[0])
+        if not self.compact:
+            return avatars
+        return np.array([without_second_mouth(*pair) for pair in zip(avatars, contents[..., 5:].max(3), strict=True)])
 
     def content(self, head: Portrait) -> np.ndarray:
         """What `decode` takes of an aligned head."""

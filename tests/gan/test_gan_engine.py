@@ -9,6 +9,7 @@ import portrait_style as ps
 from portrait_style import Region
 from portrait_style.gan import translate
 from portrait_style.gan.alignment import CHEEK_ZONE, HAIR_ZONE, aligned_crop, avatar_position, photo_position
+from portrait_style.gan.layout import without_second_mouth
 from portrait_style.parsing.geometry import avatar_frame
 from portrait_style.runtime import METADATA_KEY, shipped_weights
 
@@ -111,3 +112,12 @@ def test_corrupt_and_mismatched_weights_are_errors(tmp_path):
     ):
         with pytest.raises(ps.InputError, match=f"{weights.name}.*{message}"):
             ps.Stylizer("azure", "gan", weights=weights)
+
+
+def test_a_mark_on_the_chin_goes_but_the_mouth_and_the_jaw_stay():
+    face, mouth = np.full((128, 128, 3), 230, np.uint8), np.zeros((128, 128), np.uint8)
+    mouth[88:96, 58:70] = 255
+    face[mouth > 0] = face[105, 40:90] = 60
+    marked = face.copy()
+    marked[100, 60:68] = 90
+    assert np.array_equal(without_second_mouth(marked, mouth), face)
