@@ -30,8 +30,9 @@ def choose_recipe(settings: Settings, face_side: float) -> Recipe:
     # From 1 at strength 0 to −1 at strength 1.
     nearness = 1 - 2 * (DEFAULT_STRENGTH if settings.strength is None else settings.strength)
     if settings.preset == "paper":
-        # The appearance guide is faint, so it needs a great weight to bring the sitter back.
-        weights = {"semantic": 5.0, "position": 5.0, "appearance": (300.0 if nearness > 0 else 8.0) ** nearness}
+        weights = {"semantic": 5.0, "position": 5.0, "appearance": 8.0**nearness}
+        # No weight of the published guides brings the sitter back, so below the published strength two more join in.
+        weights |= {"tone": 10 * max(nearness, 0) ** 2, "contrast": 25 * max(nearness, 0) ** 2}
         return Recipe(weights | dict(settings.guide_weights), 3500, published=True)
     sizes = 2.0 ** (np.arange(5) + 1.5 * nearness) / face_side
     pulls = np.exp(np.interp(np.log(sizes), np.log(DETAIL_SIZES), np.log(DETAIL_PULLS)))
