@@ -12,7 +12,7 @@ from portrait_style.styles import DEMO_PHOTO
 
 @pytest.fixture(scope="session")
 def photo():
-    """The demo photo at 300×375. Her eyes are at about (128, 101) and (172, 104), and her mouth at (149, 145)."""
+    """The demo photo at 300×375. Her eyes are near (128, 101) and (172, 104), and her smile ends at row 141."""
     rgb = shrink(read_picture(DEMO_PHOTO).rgb, 300, 375)
     rgb.flags.writeable = False
     return rgb

@@ -8,6 +8,7 @@ import typer
 
 from portrait_style.cli.flags import from_flags, with_flags
 from portrait_style.cli.terminal import load_synthesizer, say
+from portrait_style.errors import needs_extra
 from portrait_style.evaluation.plan import Plan
 
 study = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Run a blind study of an evaluation's outputs.")
@@ -17,7 +18,8 @@ study = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Run a bli
 def evaluate(output: Annotated[Path, typer.Option("--output", "-o", help="The run's folder.")], **given: Any) -> None:
     """Score the engines and other methods on the same photos. Run it again to resume."""
     plan = from_flags(Plan, given)
-    from portrait_style.evaluation import runner
+    with needs_extra("evaluating", "evaluate"):
+        from portrait_style.evaluation import runner
     from portrait_style.evaluation.workspace import REPORT, RESULTS
 
     if plan.exemplars is not None:
@@ -39,7 +41,8 @@ def make(
     seed: Annotated[int, typer.Option(help="Draws the trials.")] = 0,
 ) -> None:
     """Write a page to send to participants, and the key to keep from them."""
-    from portrait_style.evaluation.study import make_study
+    with needs_extra("a study", "evaluate"):
+        from portrait_style.evaluation.study import make_study
 
     options: dict[str, Any] = {"design": design, "engine": engine, "trials": trials, "question": question, "seed": seed}
     print(make_study(evaluation, output, methods=method or (), **options))
@@ -52,8 +55,9 @@ def tally(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Count the answers that participants sent back."""
-    from portrait_style.evaluation import tally as counting
-    from portrait_style.evaluation.statistics import describe
+    with needs_extra("a study", "evaluate"):
+        from portrait_style.evaluation import tally as counting
+        from portrait_style.evaluation.statistics import describe
 
     counted = counting.tally(key, answers)
     if as_json:

@@ -11,7 +11,7 @@ from portrait_style.parsing import faces
 from portrait_style.parsing.geometry import shrink, transform
 from portrait_style.parsing.regions import PALETTE
 
-ANCHORS = np.array([(128, 101), (172, 104), (149, 145)])
+ANCHORS = np.array([(128, 101), (172, 104), (149, 141)])
 
 
 def test_the_face_and_its_regions(portrait):
