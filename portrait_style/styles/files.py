@@ -94,4 +94,4 @@ def write_style(path: PathLike, style: Style) -> None:
     rgb, alpha = style.picture.rgb, style.picture.alpha
     arrays: dict[str, Any] = {"about": about, "picture": rgb if alpha is None else np.dstack([rgb, alpha])}
     with replacing(path) as temporary, temporary.open("wb") as file:
-        np.savez_compressed(file, **arrays | style.prepared)
+        np.savez_compressed(file, allow_pickle=False, **arrays | style.prepared)

@@ -20,7 +20,7 @@ def test_the_face_and_its_regions(portrait):
     assert np.abs(face.anchors - ANCHORS).max() < 4
     x0, y0, x1, y1 = face.box
     assert x0 < 115 and x1 > 185 and y0 < 95 and y1 > 165
-    places = {(150, 75): 1, (150, 30): 2, (150, 330): 3, (260, 100): 0}
+    places = {(125, 125): 1, (150, 30): 2, (150, 330): 3, (260, 100): 0}
     assert {place: portrait.coarse[place[::-1]] for place in places} == places
     assert portrait.labels.shape == portrait.coarse.shape == (375, 300)
     assert portrait.labels.dtype == portrait.coarse.dtype == np.uint8

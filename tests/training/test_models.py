@@ -82,7 +82,7 @@ def test_the_published_recipe_trains_every_layer_and_averages_the_generator(abla
     assert all(losses[name] > 0 for name in ("penalty", "reconstruction", "feature_matching", "domain_matching"))
     moves = {name: value - before[name] for name, value in task.named_parameters() if name.endswith("weight")}
     assert all(move.abs().max() > 1e-3 for name, move in moves.items() if not name.startswith("average"))
-    assert (moves["average.to_rgb.weight"] / moves["generator.to_rgb.weight"]).median() == pytest.approx(
+    assert (moves["average.to_rgb.weight"] / moves["generator.to_rgb.weight"]).median().item() == pytest.approx(
         0.001, rel=0.02
     )
 

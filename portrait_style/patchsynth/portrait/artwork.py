@@ -41,6 +41,7 @@ class Placement:
     mirrored: bool
     guides: tuple[str, ...]
     published: bool
+    brush: float
     # The settings that matter, since a Settings cannot be hashed.
     settings: tuple[tuple[str, object], ...]
 
@@ -70,6 +71,7 @@ class Artwork:
         self.name = portrait.picture.name
         self.portrait = portrait.fitted(LONGEST_SIDE)
         self.source = functools.lru_cache(4)(self._lay_out)
+        self._copy = functools.lru_cache(2)(self._make_copy)  # A new brush size keeps the copy that paints the face.
 
     @cached
     def _painted_area(self) -> np.ndarray:
@@ -77,49 +79,49 @@ class Artwork:
 
     def place(self, photo: Portrait, guides: tuple[str, ...], settings: Settings) -> Placement:
         turns = [head_turn(portrait.faces[0]) if portrait.faces else 0 for portrait in (photo, self.portrait)]
-        relevant = ("brush", "vgg", "appearance_layer", "threads", "device")
+        relevant = ("vgg", "appearance_layer", "threads", "device")
         return Placement(
             unit=_rounded(face_unit(photo), 12),
             pixels=_rounded(photo.rgb.shape[0] * photo.rgb.shape[1], 2),
             mirrored=turns[0] * turns[1] < -0.004,
             guides=guides,
             published=settings.preset == "paper",
+            brush=settings.brush,
             settings=tuple((name, getattr(settings, name)) for name in relevant),
         )
 
     def _lay_out(self, placement: Placement) -> Source:
-        settings = Settings().replace(**dict(placement.settings))
+        brush, placement = placement.brush, dataclasses.replace(placement, brush=1)
         height, width = self.portrait.rgb.shape[:2]
         filling = math.sqrt(placement.pixels / (height * width))
         if placement.published or not self.portrait.faces:
-            scale = min(filling * settings.brush, MOST_ENLARGEMENT * max(settings.brush, 1))
-            whole, labels = self._copy(scale, False, placement, settings)
+            scale = min(filling * brush, MOST_ENLARGEMENT * max(brush, 1))
+            whole, labels = self._copy(scale, False, placement)
             return dataclasses.replace(whole, donors=choose_donors(region_areas(labels, whole.usable), placement.unit))
 
         matching = min(placement.unit / self.portrait.faces[0].frame.side, MOST_ENLARGEMENT)
-        main, labels = self._copy(matching, placement.mirrored, placement, settings)
+        main, labels = self._copy(matching, placement.mirrored, placement)
         donors = choose_donors(region_areas(labels, main.usable), matching * self.portrait.faces[0].frame.side)
         face = self.portrait.faces[0].moved(cv2.invertAffineTransform(main.pieces[0].matrix))
         others = []
         # Around a small face, the surroundings still want strokes in proportion to the picture.
-        surrounding = min(max(matching, 0.62 * filling), max(matching, 1.5)) * settings.brush
+        surrounding = min(max(matching, 0.62 * filling), max(matching, 1.5)) * brush
         if abs(math.log(surrounding / matching)) > 0.2:
-            other, other_labels = self._copy(surrounding, placement.mirrored, placement, settings)
-            handed_over = (Region.BACKGROUND, Region.CLOTH) if settings.brush == 1 else tuple(Region)[: Region.GLASSES]
+            other, other_labels = self._copy(surrounding, placement.mirrored, placement)
+            handed_over = (Region.BACKGROUND, Region.CLOTH) if brush == 1 else tuple(Region)[: Region.GLASSES]
             # The first copy keeps what lies near its features, or near the head, and the second gives the rest.
             reach = 0.06 * face.frame.side
             kept = [
                 cv2.dilate(np.isin(part, handed_over, invert=True).view(np.uint8), disc(reach))
                 for part in (labels, other_labels)
             ]
-            if settings.brush == 1:
+            if brush == 1:
                 kept[1] = look_up(other_labels, (GROUPS == Region.SKIN).astype(np.uint8))
-            main.usable[kept[0] == 0] = 0
-            other.usable[kept[1] > 0] = 0
-            others.append(other)
+            main = dataclasses.replace(main, usable=main.usable * (kept[0] > 0))
+            others.append(dataclasses.replace(other, usable=other.usable * (kept[1] == 0)))
         return _side_by_side([main, _mirrored_face(main, face), *others], donors)
 
-    def _copy(self, scale: float, flipped: bool, placement: Placement, settings: Settings) -> tuple[Source, np.ndarray]:
+    def _make_copy(self, scale: float, flipped: bool, placement: Placement) -> tuple[Source, np.ndarray]:
         """The artwork at `scale`, cut down around its face if that is much larger than the photo, and its labels."""
         height, width = self.portrait.rgb.shape[:2]
         kept = min(math.sqrt(1.5 * placement.pixels / (height * width)) / scale, 1)
@@ -136,6 +138,7 @@ class Artwork:
         else:
             labels = materials(portrait, in_artwork=True) if portrait.faces else np.zeros(size[::-1], np.uint8)
             usable = self.portrait.view_of_map(self._painted_area, matrix, size, cv2.INTER_NEAREST)
+        settings = Settings().replace(**dict(placement.settings))
         subject = Subject(portrait, labels, placement.unit, settings, GROUPS, usable, bool(portrait.faces))
         guides, boldness = subject.guides(placement.guides), stroke_band(portrait.rgb, subject)[1]
         return Source(portrait.rgb, usable, guides, (Piece(matrix, size),), boldness), labels
