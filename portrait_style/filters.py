@@ -31,3 +31,10 @@ def blend(under: np.ndarray, over: np.ndarray, mask: np.ndarray) -> np.ndarray:
 
 def disc(radius: float) -> np.ndarray:
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * max(round(radius), 1) + 1,) * 2)
+
+
+def flattened(rgb: np.ndarray) -> np.ndarray:
+    """Without its fine texture, and with its edges."""
+    for _ in range(3):
+        rgb = cv2.bilateralFilter(rgb, 7, 38, 3)
+    return rgb

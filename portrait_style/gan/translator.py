@@ -7,8 +7,8 @@ import numpy as np
 from portrait_style.errors import InputError
 from portrait_style.files import PathLike
 from portrait_style.gan.alignment import aligned_head
-from portrait_style.gan.architecture import SIZE
-from portrait_style.gan.layout import head_layout, layout_masks, without_second_mouth
+from portrait_style.gan.architecture import SIZE, Architecture
+from portrait_style.gan.layout import head_layout, layout_masks
 from portrait_style.images import Picture
 from portrait_style.parsing.faces import landmarks_in
 from portrait_style.parsing.geometry import Frame, shrink
@@ -25,11 +25,12 @@ class Translator:
     def __init__(self, weights: PathLike | None = None, threads: int | None = None, device: str = "cpu") -> None:
         self._network = load_network("gan", weights, threads=threads, device=device)
         try:
-            architecture = self._network.description["architecture"]
+            architecture = Architecture(**self._network.description["architecture"])
             self.fingerprint = str(self._network.description["fingerprint"])
-            self.code_length = int(architecture["code"])
+            self.code_length = int(architecture.code)
             # Whether it was trained on photos in anime proportions, with their layouts, and as their own references.
-            self.compact = bool(architecture["compact"])
+            self.compact = bool(architecture.compact)
+            self._layout_version = int(self._network.description.get("layout", 1))
         except (KeyError, TypeError, ValueError):
             raise InputError(
                 f"{self._network.path}: damaged weights file: it does not describe its generator"
@@ -37,21 +38,18 @@ class Translator:
         self._threads, self._device = threads, device
         # The file holds both halves side by side, and an empty batch leaves one of them idle.
         self._no_references = np.zeros((0, 3, SIZE, SIZE), np.float32)
-        self._no_faces = np.zeros((0, 7 if self.compact else 3, SIZE, SIZE), np.float32)
+        self._no_faces = np.zeros((0, architecture.inputs, SIZE, SIZE), np.float32)
 
     def encode(self, references: np.ndarray) -> np.ndarray:
         return self._network(self._no_faces, np.zeros((0, self.code_length), np.float32), to_batch(references))[1]
 
     def decode(self, contents: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        avatars = to_pictures(self._network(to_batch(contents), codes.astype(np.float32), self._no_references)[0])
-        if not self.compact:
-            return avatars
-        return np.array([without_second_mouth(*pair) for pair in zip(avatars, contents[..., 5:].max(3), strict=True)])
+        return to_pictures(self._network(to_batch(contents), codes.astype(np.float32), self._no_references)[0])
 
     def content(self, head: Portrait) -> np.ndarray:
         """What `decode` takes of an aligned head."""
         rgb = shrink(head.rgb, SIZE, SIZE)
-        return np.dstack([rgb, layout_masks(head_layout(head))]) if self.compact else rgb
+        return np.dstack([rgb, layout_masks(head_layout(head, self._layout_version))]) if self.compact else rgb
 
     def content_of_crop(self, aligned: np.ndarray) -> np.ndarray:
         """The same for a SIZE² crop in an avatar's frame."""

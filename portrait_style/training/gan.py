@@ -12,6 +12,7 @@ from portrait_style.datasets.avatars import align_folders, aligned_files
 from portrait_style.datasets.bank import load_all, to_device
 from portrait_style.datasets.chance import Chance
 from portrait_style.evaluation.distribution import InceptionFeatures, kid
+from portrait_style.filters import flattened
 from portrait_style.gan.export import export_generator
 from portrait_style.gan.generator import Generator
 from portrait_style.gan.layout import layout_masks
@@ -25,8 +26,11 @@ SHEET_PHOTOS, SHEET_REFERENCES = 12, 6
 
 
 def read_face(file: Path, with_layout: bool) -> np.ndarray:
+    """RGB, and `with_layout` also the layout's masks and the RGB flattened."""
     rgb = read_picture(file).rgb
-    return np.dstack([rgb, layout_masks(read_picture(file.with_suffix(".png")).rgb)]) if with_layout else rgb
+    if not with_layout:
+        return rgb
+    return np.dstack([rgb, layout_masks(read_picture(file.with_suffix(".png")).rgb), flattened(rgb)])
 
 
 class GanTask(Task):
@@ -45,10 +49,15 @@ class GanTask(Task):
         super().__init__(options, device)
         assert options.aligned is not None
         self.generator = self.adopt(Generator(options.architecture))
-        photos, anime = aligned_files(options.aligned, options.architecture.compact)
+        photos, anime, self.layout_version = aligned_files(options.aligned, options.architecture.compact)
         self.photos = to_device(load_all(lambda file: read_face(file, options.architecture.compact), photos), device)
         self.anime = to_device(load_all(lambda file: read_face(file, False), anime), device)
         self._kid_yardstick: tuple[InceptionFeatures, np.ndarray, float] | None = None
+
+    @property
+    def _faces(self) -> Tensor:
+        """The photos as the generator takes them."""
+        return self.photos[:, : self.options.architecture.inputs]
 
     def draw(self, count: int, stack: Tensor) -> Tensor:
         """Random rows of a uint8 stack, half of them mirrored, in 0–1."""
@@ -60,10 +69,10 @@ class GanTask(Task):
         self.generator.compile()
 
     def export(self, path: Path, **facts: Any) -> None:
-        export_generator(self.average, path, **facts)
+        export_generator(self.average, path, layout=self.layout_version, **facts)
 
     def report(self, sheet: Path) -> dict[str, float]:
-        photos, references = _spread(self.photos, SHEET_PHOTOS), _spread(self.anime, SHEET_REFERENCES)
+        photos, references = _spread(self._faces, SHEET_PHOTOS), _spread(self.anime, SHEET_REFERENCES)
         rows = [torch.cat([torch.ones_like(photos[:1]), photos])[:, :3]]
         rows += [torch.cat([one, self.average(photos, one.expand_as(photos[:, :3]))]) for one in references.split(1)]
         write_sheet(sheet, torch.cat(rows), len(photos) + 1)
@@ -71,7 +80,7 @@ class GanTask(Task):
 
     def _kid(self) -> dict[str, float]:
         """On training pictures, beside the untouched photos' KID."""
-        photos, anime = (_spread(stack, self.options.kid_samples) for stack in (self.photos, self.anime))
+        photos, anime = (_spread(stack, self.options.kid_samples) for stack in (self._faces, self.anime))
         if self._kid_yardstick is None:
             inception = InceptionFeatures(str(self.device))
             real = inception(to_pictures(anime.cpu().numpy()))

@@ -10,24 +10,28 @@ from portrait_style.datasets.filters import blur, grey, resample
 from portrait_style.datasets.looks import grain, out_of_focus
 from portrait_style.gan import losses
 from portrait_style.gan.architecture import OWN_REFERENCE_GAMMA, SIZE
-from portrait_style.gan.draft import Layout, draft_losses, without_mouth
-from portrait_style.gan.projected import FACE, ProjectedDiscriminator, Projection
+from portrait_style.gan.draft import Layout, draft_losses, freedom
+from portrait_style.gan.projected import ProjectedDiscriminator, Projection
 from portrait_style.training.gan import GanTask
 from portrait_style.training.options import GanOptions
 from portrait_style.training.perceptual import PerceptualLoss
 from portrait_style.training.task import Statistics
 
 LOSS_WEIGHTS = {
-    "layout": 13.0,
-    "mouth": 3.0,
-    "clean": 5.0,
+    "layout": 8.0,
+    "cel": 6.0,
+    "clean": 12.0,
+    "sketch": 3.0,
     "hair": 2.5,
     "skin": 2.0,
     "iris": 2.0,
     "eye_shape": 1.0,
+    "eye_pair": 1.5,
     "restoration": 2.0,
     "perceptual": 0.5,
 }
+# Rows and columns that hold the eyes and the mouth.
+FACE = (slice(40, 104), slice(32, 96))
 AVERAGE_WEIGHT = 0.003
 # The share of a run in which the discriminator catches up with a generator that `init` gave a head start.
 CATCH_UP = 0.03
@@ -60,7 +64,7 @@ class CompactGanTask(GanTask):
     def step(self) -> Statistics:
         restored = max(self.options.batch // 4, 1)
         translated = max(self.options.batch - restored, 1)
-        photos, masks = self.draw(translated, self.photos).tensor_split([3], 1)
+        photos, masks, flat = self.draw(translated, self.photos).split([3, 4, 3], 1)
         references, originals = self.draw(translated, self.anime), self.draw(restored, self.anime)
         # Some photos are their own reference, which teaches the style code to keep a sitter's colours.
         drawn = ~Chance.per_picture(photos).happens(0.08)
@@ -72,11 +76,14 @@ class CompactGanTask(GanTask):
             pictures = self.generator(_channels_last(faces), _channels_last(styles))
             avatars, restorations = pictures.split([translated, restored])
             perceptual = self.perceptual(restorations[:, :, *FACE], originals[:, :, *FACE])
-        statistics = draft_losses(avatars, photos, Layout(*masks.split(1, 1)), references, drawn)
+        layout = Layout(*masks.split(1, 1))
+        # Without a sketch of the face there is no whole draft to hold the generator to.
+        free = freedom(layout) if self.layout_version > 1 else torch.ones_like(layout.hair)
+        statistics = draft_losses(avatars, flat, layout, free, references, drawn)
         statistics |= {"restoration": F.l1_loss(restorations, originals), "perceptual": perceptual}
         total = torch.stack([weight * statistics[name] for name, weight in LOSS_WEIGHTS.items()]).sum()
         if self.options.adversarial_weight:
-            statistics |= self._contest(avatars)
+            statistics |= self._contest(avatars.detach().lerp(avatars, free))
             ramp = (self.progress / FIXED_LOSSES_FIRST - 1).clamp(0, 1) if self.options.init is None else 1
             total = total + ramp * self.options.adversarial_weight * statistics["adversarial"]
         self.descend("generator", total)
@@ -85,9 +92,7 @@ class CompactGanTask(GanTask):
 
     def _contest(self, avatars: Tensor) -> Statistics:
         """One step of the discriminator, and then the generator's loss against it."""
-        fake, real = (
-            _channels_last(_jitter(without_mouth(part))) for part in (avatars, self.draw(len(avatars), self.anime))
-        )
+        fake, real = (_channels_last(_jitter(part)) for part in (avatars, self.draw(len(avatars), self.anime)))
         with self.mixed_precision():
             fakes, reals = [fake, *self.projection(fake)], [real, *self.projection(real)]
             both = [torch.cat([a, b.detach()]) for a, b in zip(reals, fakes, strict=True)]
@@ -118,8 +123,8 @@ def _jitter(pictures: Tensor) -> Tensor:
     """Small moves and colour changes in front of the discriminator, so that it cannot learn the anime set by heart."""
     count, device, chance = len(pictures), pictures.device, Chance.per_picture(pictures)
     zoom, shift = (
-        Chance(count, device, (1, 1, 2)).uniform(0.86, 1.04),
-        Chance(count, device, (1, 1, 2)).uniform(-0.07, 0.07),
+        Chance(count, device, (1, 1, 2)).uniform(0.92, 1.04),
+        Chance(count, device, (1, 1, 2)).uniform(-0.035, 0.035),
     )
     moved = resample(pictures, view_points(SIZE, device) * zoom + shift, "reflection")
     moved = grey(moved).lerp(moved, chance.uniform(0.6, 1.4))
