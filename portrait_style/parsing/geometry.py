@@ -5,7 +5,7 @@ Coordinates are (x, y) with pixel centres on whole numbers.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -115,6 +115,11 @@ def view(
         matrix = scaling(part.shape[1::-1], pixels.shape[1::-1]) @ to_part
     flags = method | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(pixels, matrix, size, flags=flags, borderMode=border, borderValue=(PADDING_GREY,) * 3)
+
+
+def by_triples(operation: Callable[[np.ndarray], np.ndarray], maps: np.ndarray) -> np.ndarray:
+    """`operation` on three channels at a time, for region shares: many OpenCV functions take at most four."""
+    return np.dstack([operation(np.ascontiguousarray(part)) for part in np.dsplit(maps, maps.shape[2] // 3)])
 
 
 def scaling(size: Sequence[int], new_size: Sequence[int]) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from portrait_style.errors import InputError, NoFaceError
 from portrait_style.images import Picture, PictureSource, read_labels, read_picture
 from portrait_style.parsing.faces import Face, find_faces
-from portrait_style.parsing.geometry import scaling, shrink, view
+from portrait_style.parsing.geometry import by_triples, scaling, shrink, view
 from portrait_style.parsing.refine import draw_parts
 from portrait_style.parsing.regions import COARSE, NETWORK_REGIONS, PALETTE, Region
 from portrait_style.parsing.segment import decide_regions, region_shares
@@ -129,7 +129,7 @@ class Portrait:
         cell = self.rgb.shape[1] / self.shares.shape[1] / np.hypot(*matrix[:, 0])
         grid = max(round(size[0] / max(cell, 1)), 1), max(round(size[1] / max(cell, 1)), 1)
         from_grid = matrix @ np.vstack([scaling(grid, size), [0, 0, 1]])
-        shares = np.dstack([self.view_of_map(half, from_grid, grid) for half in np.dsplit(self.shares, 2)])
+        shares = by_triples(lambda part: self.view_of_map(part, from_grid, grid), self.shares)
         return dataclasses.replace(self, picture=picture, faces=faces, known_shares=shares)
 
     def view_of_map(

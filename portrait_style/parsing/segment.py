@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from portrait_style.parsing.faces import Face
-from portrait_style.parsing.geometry import Frame, crop, shrink
+from portrait_style.parsing.geometry import Frame, by_triples, crop, shrink
 from portrait_style.parsing.regions import NETWORK_REGIONS
 from portrait_style.parsing.sizes import PARSER_CROP
 from portrait_style.runtime import Network, to_batch
@@ -58,8 +58,7 @@ def _blend(logits: np.ndarray, seen: np.ndarray, view: Frame, scale: np.ndarray,
 def _lookup(table: np.ndarray, xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
     """Bilinear samples of a table whose channels are a multiple of three, at 2-D arrays of positions."""
     xs, ys = xs.astype(np.float32), ys.astype(np.float32)
-    triples = (np.ascontiguousarray(table[..., start : start + 3]) for start in range(0, table.shape[2], 3))
-    return np.dstack([cv2.remap(part, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) for part in triples])
+    return by_triples(lambda part: cv2.remap(part, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), table)
 
 
 def decide_regions(rgb: np.ndarray, shares: np.ndarray) -> np.ndarray:
