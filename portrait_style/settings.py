@@ -23,6 +23,7 @@ CHOICES = {
     "colours": ("artwork", "photo"),
     "background": ("paint", "keep", "clear"),
     "skin": ("photo", "reference"),
+    "landmarks": ("shipped", "face-alignment"),
     "device": ("cpu", "cuda"),
 }
 RANGES = {"strength": (0, 1), "brush": (0.25, 4), "blend": (0, 1)}
@@ -32,7 +33,7 @@ ENGINE_ONLY = {
     "gan": ("skin", "weights", "blend_with", "blend"),
 }
 # A Stylizer reads these when it prepares the style, so one call cannot change them.
-PREPARED = ("engine", "weights", "blend_with", "region_styles", "style_labels", "device")
+PREPARED = ("engine", "weights", "blend_with", "region_styles", "style_labels", "landmarks", "device")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +50,7 @@ class Settings:
     size: Annotated[int | None, "The longer side in pixels. [the photo's; 512 for a face]"] = None
     faces: Annotated[tuple[int, ...], "Paint only this person, counting from 0, the largest. Repeatable. [all]"] = ()
     background: Annotated[str, "paint it, keep the photo's, or clear it."] = "paint"
+    landmarks: Annotated[str, "shipped, or face-alignment for that package's network."] = "shipped"
 
     colours: Annotated[str, "Exemplar: the artwork's colours, or the photo's."] = "artwork"
     brush: Annotated[float, "Exemplar: the size of the strokes, from 0.25 to 4."] = 1.0
@@ -71,9 +73,8 @@ class Settings:
     device: Annotated[str, "cpu, or cuda for the networks, with onnxruntime-gpu."] = "cpu"
 
     def __post_init__(self) -> None:
-        for name, choices in CHOICES.items():
-            if getattr(self, name) not in choices:
-                raise SettingError(unknown(name, getattr(self, name), filter(None, choices)))
+        for name in CHOICES:
+            check_choice(name, getattr(self, name))
         for kind, ranges in ((Real, RANGES), (Integral, WHOLE_RANGES)):
             for name, (low, high) in ranges.items():
                 if not (getattr(self, name) is None is _DEFAULTS[name]):
@@ -128,6 +129,11 @@ class Settings:
         return dataclasses.replace(self, **changes)
 
     @property
+    def parsing(self) -> dict[str, Any]:
+        """The keywords that `parse` takes."""
+        return {"landmarks": self.landmarks, "threads": self.threads, "device": self.device}
+
+    @property
     def avatar(self) -> bool:
         return self.frame == "face" or (self.frame is None and self.engine == "gan")
 
@@ -142,6 +148,11 @@ def unknown(kind: str, given: object, known: Iterable[str]) -> str:
     names = list(known)
     near = difflib.get_close_matches(str(given), names)
     return f"unknown {kind} {given!r}: " + (f"did you mean {' or '.join(near)}?" if near else f"use {', '.join(names)}")
+
+
+def check_choice(name: str, value: object) -> None:
+    if value not in CHOICES[name]:
+        raise SettingError(unknown(name, value, filter(None, CHOICES[name])))
 
 
 def _check_number(name: str, value: Any, kind: type, low: float, high: float) -> None:

@@ -63,7 +63,7 @@ class Stylizer:
             source = photo if isinstance(photo, Portrait) else read_picture(photo)
         with trace.stage("faces"):
             largest_only = settings.avatar and not settings.faces
-            portrait = parse(source, largest_only=largest_only, threads=settings.threads, device=settings.device)
+            portrait = parse(source, largest_only=largest_only, **settings.parsing)
         if labels is not None:
             portrait = portrait.with_labels(labels)
         require_faces(portrait, settings)

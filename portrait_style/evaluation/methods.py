@@ -1,5 +1,6 @@
 """The rows of a table: an engine under one variant of its settings, or a folder of another method's outputs."""
 
+import dataclasses
 import functools
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from portrait_style.evaluation.workspace import Workspace, array_digest, make_fo
 from portrait_style.gan.architecture import SIZE
 from portrait_style.images import Picture, read_picture
 from portrait_style.parsing.geometry import shrink
+from portrait_style.parsing.portrait import Portrait, remeasured
 from portrait_style.pipelines.sources import files_of, with_sources
 from portrait_style.pipelines.stamps import digest, file_digest, release_digest
 from portrait_style.styles.files import SUFFIX, Style, write_style
@@ -49,6 +51,7 @@ class EngineMethod:
         self.engine, self._workspace = variant.settings.engine, workspace
         self._job = digest(release_digest(), code_digest(), with_sources(self.settings.replace(threads=None), contents))
         self._stylizer = functools.lru_cache(1)(self.prepare)
+        self.parsed = functools.lru_cache(2)(self._parse)
 
     def describe(self) -> dict[str, Any]:
         return {"settings": with_sources(self.settings, lambda file: f"{file} ({digest(contents(file))[:8]})")}
@@ -60,7 +63,7 @@ class EngineMethod:
     def prepare(self, style: Sample) -> Stylizer:
         """A new Stylizer, for which the style is not parsed again."""
         if self.engine == "exemplar":
-            return Stylizer(style.portrait, **self.settings.changed())
+            return Stylizer(self.parsed(style), **self.settings.changed())
         aligned = style.views["gan"].rgb
         file = self._workspace.cache_file(array_digest(aligned), SUFFIX)
         if not file.exists():
@@ -79,9 +82,17 @@ class EngineMethod:
         place = f"cache/{digest(self.key(pair))}.png"
         return self._workspace.picture(place, self.key(pair), lambda: self._render(pair, skin="reference"))
 
+    def _parse(self, sample: Sample) -> Portrait:
+        """With this method's landmarks. The measures keep the shipped ones, so that all methods are judged alike."""
+        portrait, settings = sample.portrait, self.settings
+        if settings.landmarks == "shipped":
+            return portrait
+        faces = tuple(remeasured(portrait.rgb, face, settings.landmarks, settings.device) for face in portrait.faces)
+        return dataclasses.replace(portrait, faces=faces)
+
     def _render(self, pair: Pair, **changes: Any) -> np.ndarray:
         size = SIZE if self.engine == "gan" else None
-        return self._stylizer(pair.style).render(pair.photo.portrait, size=size, **changes).picture.rgb
+        return self._stylizer(pair.style).render(self.parsed(pair.photo), size=size, **changes).picture.rgb
 
 
 class FolderMethod:

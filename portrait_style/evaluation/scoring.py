@@ -106,11 +106,11 @@ class Scorer:
                 method.prepare(pair.style).render(pair.photo.portrait.picture)
                 warm = True
             if method.engine == "exemplar":
-                _ = pair.style.portrait.shares  # Parsing the artwork is no part of a photo's time.
+                _ = method.parsed(pair.style).shares  # Parsing the artwork is no part of a photo's time.
             return costs.timed(method.prepare(pair.style), pair.photo.portrait.picture)
 
         def energy(pair: Pair) -> Row:
-            return {"energy": costs.painting_energy(method.prepare(pair.style), pair.photo.portrait)}
+            return {"energy": costs.painting_energy(method.prepare(pair.style), method.parsed(pair.photo))}
 
         def memory(pair: Pair) -> Row:
             photo = f"cache/{pair.photo.digest}.png"

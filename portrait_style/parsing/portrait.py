@@ -9,11 +9,13 @@ import numpy as np
 from portrait_style.errors import InputError, NoFaceError
 from portrait_style.images import Picture, PictureSource, read_labels, read_picture
 from portrait_style.parsing.faces import Face, find_faces
+from portrait_style.parsing.fan import measured_by_fan
 from portrait_style.parsing.geometry import by_triples, scaling, shrink, view
 from portrait_style.parsing.refine import draw_parts
 from portrait_style.parsing.regions import COARSE, NETWORK_REGIONS, PALETTE, Region
 from portrait_style.parsing.segment import decide_regions, region_shares
 from portrait_style.runtime import load_network
+from portrait_style.settings import check_choice
 from portrait_style.threads import cached
 
 
@@ -152,11 +154,24 @@ class Portrait:
 
 
 def parse(
-    photo: PictureSource | Portrait, *, largest_only: bool = False, threads: int | None = None, device: str = "cpu"
+    photo: PictureSource | Portrait,
+    *,
+    largest_only: bool = False,
+    landmarks: str = "shipped",
+    threads: int | None = None,
+    device: str = "cpu",
 ) -> Portrait:
     """Find the faces and regions of a photo or an artwork. `faces` is empty where it shows none."""
+    check_choice("landmarks", landmarks)
+    check_choice("device", device)
     if isinstance(photo, Portrait):
         return photo
     picture = read_picture(photo)
     detector, landmarker = (load_network(model, threads=threads, device=device) for model in ("detector", "landmarks"))
-    return Portrait(picture, tuple(find_faces(picture, detector, landmarker, largest_only)), threads, device)
+    faces = find_faces(picture, detector, landmarker, largest_only)
+    return Portrait(picture, tuple(remeasured(picture.rgb, face, landmarks, device) for face in faces), threads, device)
+
+
+def remeasured(rgb: np.ndarray, face: Face, landmarks: str, device: str) -> Face:
+    """A face that the shipped networks found, with the chosen landmarks."""
+    return measured_by_fan(rgb, face, device) if landmarks == "face-alignment" else face

@@ -69,7 +69,7 @@ def _find_sitter(clip: "Clip", settings: Settings) -> Portrait:
     """An early frame with the faces that the settings ask for, or else one with the most."""
     best = None
     for frame in clip.frames(SITTER_PERIOD):
-        portrait = parse(frame.picture, threads=settings.threads, device=settings.device)
+        portrait = parse(frame.picture, **settings.parsing)
         if len(portrait.faces) > max(settings.faces, default=0):
             return portrait
         if len(portrait.faces) > (0 if best is None else len(best.faces)):

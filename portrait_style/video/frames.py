@@ -35,7 +35,7 @@ class VideoStylizer:
     def __init__(self, stylizer: Stylizer, sitter: PictureSource | Portrait) -> None:
         self.settings = stylizer.settings
         self.trace = Trace()  # Sums up all frames.
-        self._sitter = parse(sitter, threads=self.settings.threads, device=self.settings.device)
+        self._sitter = parse(sitter, **self.settings.parsing)
         require_faces(self._sitter, self.settings)
         self._stills, self._stylizer = stylizer, copy.copy(stylizer)
         if self.settings.engine == "exemplar":

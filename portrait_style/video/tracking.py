@@ -12,7 +12,7 @@ import numpy as np
 
 from portrait_style.images import Picture
 from portrait_style.parsing.faces import Face, measure_face
-from portrait_style.parsing.portrait import Portrait, parse
+from portrait_style.parsing.portrait import Portrait, parse, remeasured
 from portrait_style.runtime import load_network
 from portrait_style.settings import Settings
 from portrait_style.video.motion import Motion, Watcher
@@ -70,13 +70,14 @@ class Tracker:
         found = measure_face(rgb, expected.frame, self._landmarker)
         if found is None:
             return expected, unseen + 1
+        found = remeasured(rgb, found, self._settings.landmarks, self._settings.device)
         steps = found.landmarks - expected.landmarks
         gains = np.linalg.norm(steps, axis=1, keepdims=True) / np.float32(CERTAIN_STEP * found.frame.side)
         return Face(expected.landmarks + steps * gains.clip(LANDMARK_GAIN, 1), found.score), 0
 
     def _search(self, picture: Picture) -> None:
         """Add newcomers, find lost faces again, and drop a track that has run into an older one."""
-        found = parse(picture, threads=self._settings.threads, device=self._settings.device).faces
+        found = parse(picture, **self._settings.parsing).faces
         tracks: list[tuple[Face, int]] = []
         for face, unseen in [*self._tracks, *((face, 0) for face in found)]:
             same = next((index for index, (other, _) in enumerate(tracks) if _same_place(face, other)), None)

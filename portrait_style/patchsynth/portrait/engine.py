@@ -84,7 +84,7 @@ def open_artwork(source: Any, settings: Settings, labels: Any = None) -> Artwork
     if isinstance(source, Portrait):
         portrait = source
     elif (style := open_style(source, "exemplar")).engine is None:
-        portrait = parse(style.picture, largest_only=True, threads=settings.threads, device=settings.device)
+        portrait = parse(style.picture, largest_only=True, **settings.parsing)
     else:
         portrait = _stored_portrait(style, settings)
     return Artwork(portrait if labels is None else portrait.with_labels(labels))
