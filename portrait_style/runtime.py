@@ -16,6 +16,9 @@ WEIGHTS_FORMAT = 1
 METADATA_KEY = "portrait_style"
 SHIPPED_WEIGHTS = Path(__file__).parent / "weights"
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+# By default CUDA times every algorithm for each new picture size, and multiplies in TF32, whose rounding is far
+# coarser than the ridge that keeps the appearance network's whitening from diverging.
+PROVIDER_OPTIONS = {"cpu": {}, "cuda": {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}}
 
 ort.disable_telemetry_events()  # For Windows, and for a program that loaded ONNX Runtime before us.
 
@@ -52,7 +55,9 @@ class Network:
 
     def __init__(self, model: str, path: Path, threads: int, device: str) -> None:
         if PROVIDERS.get(device) not in ort.get_available_providers():
-            raise SettingError(f"device {device!r} is not available: use cpu, or cuda with onnxruntime-gpu installed")
+            raise SettingError(
+                f"device {device!r} is not available: use cpu, or cuda with onnxruntime-gpu in place of onnxruntime"
+            )
         self.path = path
         self._threads, self._device = threads, device
         # A session's worker threads do not survive a fork, and freeing it in the child would wait for them.
@@ -66,22 +71,34 @@ class Network:
     def _session(self) -> ort.InferenceSession:
         process = os.getpid()
         if process not in self._sessions:
-            self._sessions[process] = self._open()
+            self._sessions[process] = self._open(self._device)
         return self._sessions[process]
 
-    def _open(self) -> ort.InferenceSession:
+    def _open(self, device: str) -> ort.InferenceSession:
         options = ort.SessionOptions()
         options.intra_op_num_threads = self._threads
         options.log_severity_level = 4
         # Idle workers must give their cores to the next stage, and idle sessions their memory.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.enable_mem_pattern = False
+        providers = [(PROVIDERS[device], PROVIDER_OPTIONS[device])]
         try:
-            return ort.InferenceSession(self.path.read_bytes(), options, providers=[PROVIDERS[self._device]])
+            session = ort.InferenceSession(self.path.read_bytes(), options, providers=providers, enable_fallback=False)
         except OSError as error:
             raise InputError(f"{self.path}: {error.strerror}") from None
         except Exception as error:  # ONNX Runtime's errors share no other base.
-            raise InputError(f"{self.path}: damaged, or not an ONNX weights file") from error
+            if device == "cpu":
+                raise InputError(f"{self.path}: damaged, or not an ONNX weights file") from error
+            self._open("cpu")  # Raises if the file is at fault.
+            raise _cannot_start(device, str(error).partition("\n")[0]) from error
+        # onnxruntime-gpu lists its provider on any machine, and takes the CPU if the provider's libraries do not load.
+        if PROVIDERS[device] not in session.get_providers():
+            raise _cannot_start(device, "its CUDA or cuDNN libraries did not load")
+        return session
+
+
+def _cannot_start(device: str, cause: str) -> SettingError:
+    return SettingError(f"device {device!r} cannot be used by onnxruntime-gpu: {cause}")
 
 
 @functools.cache

@@ -19,7 +19,7 @@ from portrait_style.evaluation.workspace import Workspace, array_digest
 class Instruments:
     def __init__(self, plan: Plan, workspace: Workspace) -> None:
         self.labels: dict[str, str] = {}  # The weights behind each measure that was taken.
-        self._workspace = workspace
+        self._plan, self._workspace = plan, workspace
         self._inception = plan.inception and contents(plan.inception)
         builders: dict[str, Callable[[], Any]] = {
             "likeness": lambda: FaceDescriptor(plan.device),
@@ -30,6 +30,13 @@ class Instruments:
         self._network = functools.cache(lambda measure: builders[measure]())
         # A pair's photo and style serve all methods in turn. At 1.4 MB each, Gram matrices are not stored.
         self._grams = functools.lru_cache(128)(lambda view: self._network("style")(view.rgb, view.landmarks))
+
+    def check_device(self) -> None:
+        """ONNX Runtime may have a GPU where torch has none, which would show only after the stylizing."""
+        if self._plan.device != "cpu" and {"style", "fid", "diversity"} & set(self._plan.measures):
+            from portrait_style.evaluation.networks import torch_device
+
+            torch_device(self._plan.device)
 
     def descriptor(self, view: View) -> np.ndarray:
         seen = array_digest(view.rgb, view.landmarks)

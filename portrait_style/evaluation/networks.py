@@ -46,7 +46,7 @@ def torch_device(name: str) -> torch.device:
         torch.empty(1, device=device)
     except (RuntimeError, AssertionError, ImportError) as error:
         cause = str(error).splitlines()[0].split(". ")[0]
-        raise SettingError(f"device {name!r} cannot be used: {cause}") from error
+        raise SettingError(f"device {name!r} cannot be used by torch: {cause}") from error
     return device
 
 

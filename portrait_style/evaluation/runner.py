@@ -47,6 +47,7 @@ def evaluate(plan: Plan, output: PathLike, say: Callable[[str], None] = lambda l
     photos = sampler.photos()
     tracks = [_track(plan, engine, photos, sampler, methods, notes) for engine in plan.style_folders]
     _require_outputs(plan, tracks)
+    instruments.check_device()
 
     workspace.open()
     scorer, engines = Scorer(plan, workspace, instruments, photos), {}

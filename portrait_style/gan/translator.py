@@ -37,11 +37,13 @@ class Translator:
             ) from None
         self._threads, self._device = threads, device
         # The file holds both halves side by side, and an empty batch leaves one of them idle.
-        self._no_references = np.zeros((0, 3, SIZE, SIZE), np.float32)
-        self._no_faces = np.zeros((0, architecture.inputs, SIZE, SIZE), np.float32)
+        idle = 0 if device == "cpu" else 1  # cuDNN takes no empty batch.
+        self._no_references = np.zeros((idle, 3, SIZE, SIZE), np.float32)
+        self._no_faces = np.zeros((idle, architecture.inputs, SIZE, SIZE), np.float32)
+        self._no_codes = np.zeros((idle, self.code_length), np.float32)
 
     def encode(self, references: np.ndarray) -> np.ndarray:
-        return self._network(self._no_faces, np.zeros((0, self.code_length), np.float32), to_batch(references))[1]
+        return self._network(self._no_faces, self._no_codes, to_batch(references))[1]
 
     def decode(self, contents: np.ndarray, codes: np.ndarray) -> np.ndarray:
         return to_pictures(self._network(to_batch(contents), codes.astype(np.float32), self._no_references)[0])
