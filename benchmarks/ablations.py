@@ -159,7 +159,7 @@ def main(given: argparse.Namespace) -> None:
         "paper": (given.paper_aligned, given.paper_width or given.width, given.paper_steps or given.steps),
     }
     models = {preset: [name for name in names if name in (given.model or names)] for preset, names in MODELS.items()}
-    recipes = [Recipe(preset, models[preset], *budget) for preset, budget in budgets.items() if budget[0]]
+    recipes = [Recipe(name, models[name], *budget) for name, budget in budgets.items() if budget[0] and models[name]]
     for folder in (given.photos, given.references, given.anime, *(recipe.aligned for recipe in recipes)):
         if not folder.is_dir():
             sys.exit(f"{folder}: no such folder")
