@@ -9,7 +9,7 @@ import numpy as np
 
 from portrait_style.gan.architecture import SIZE
 from portrait_style.parsing.faces import Face
-from portrait_style.parsing.geometry import Frame, avatar_frame, crop
+from portrait_style.parsing.geometry import Frame, avatar_frame, by_triples, crop
 from portrait_style.parsing.portrait import Portrait
 
 # Rows and columns of an aligned anime face that show its hair, its cheeks and each eye.
@@ -108,5 +108,5 @@ def aligned_head(photo: Portrait, face: Face, reshaped: bool, frame: Frame | Non
     landmarks = np.column_stack(avatar_position(x, y) if reshaped else (x, y)) * size - 0.5
     alpha = wide.picture.alpha
     picture = dataclasses.replace(wide.picture, rgb=framed(wide.rgb), alpha=None if alpha is None else framed(alpha))
-    shares = np.dstack([framed(np.ascontiguousarray(half)) for half in np.dsplit(wide.shares, 2)])
+    shares = by_triples(framed, wide.shares)
     return Portrait(picture, (Face(landmarks.astype(np.float32)),), photo.threads, photo.device, shares)

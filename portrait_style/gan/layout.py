@@ -4,17 +4,19 @@ import cv2
 import numpy as np
 
 from portrait_style.gan.architecture import SIZE
+from portrait_style.gan.locks import in_locks, strands
 from portrait_style.gan.sketch import face_sketch, mouth_sketch
+from portrait_style.parsing.geometry import by_triples
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import COARSE, Region
 
-# Stored with aligned folders and with generators. In version 1 the sketch shows the mouth alone.
+# Stored with aligned folders and with generators. In version 1 the sketch shows the mouth alone, and hair has no locks.
 LAYOUT_VERSION = 2
 
 
 def head_layout(head: Portrait, version: int = LAYOUT_VERSION) -> np.ndarray:
     """uint8 (SIZE, SIZE, 3) of an aligned head: its coarse regions, the sketch's ink and the mouth's opening."""
-    shares = np.dstack([cv2.resize(half, (SIZE, SIZE)) for half in np.dsplit(head.shares, 2)])
+    shares = by_triples(lambda part: cv2.resize(part, (SIZE, SIZE)), head.shares)
     regions = COARSE[shares.argmax(2)]
     points = (head.faces[0].landmarks + 0.5) / len(head.rgb)
     ink, opening = mouth_sketch(points)
@@ -23,8 +25,11 @@ def head_layout(head: Portrait, version: int = LAYOUT_VERSION) -> np.ndarray:
     return np.dstack([regions, ink, opening])
 
 
-def layout_masks(layout: np.ndarray) -> np.ndarray:
+def layout_masks(layout: np.ndarray, version: int = LAYOUT_VERSION) -> np.ndarray:
     """uint8 (SIZE, SIZE, 4): hair, skin, ink and the mouth's opening."""
-    return np.dstack(
-        [*((layout[..., 0] == region) * np.uint8(255) for region in (Region.HAIR, Region.SKIN)), layout[..., 1:]]
-    )
+    hair, skin = (layout[..., 0] == region for region in (Region.HAIR, Region.SKIN))
+    ink = layout[..., 1]
+    if version > 1:
+        hair = in_locks(hair, skin)
+        skin, ink = skin & ~hair, np.where(hair, strands(), ink)
+    return np.dstack([hair * np.uint8(255), skin * np.uint8(255), ink, layout[..., 2]])

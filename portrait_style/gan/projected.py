@@ -5,14 +5,13 @@ from pathlib import Path
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 from torch.nn.utils.parametrizations import spectral_norm
 
 from portrait_style.gan.architecture import scaled_width
 from portrait_style.training.backbones import MOBILENET, ImageNetInput, load_pretrained, mobilenet_features
 
-# Rows and columns that hold the left eye.
-EYE = (slice(53, 77), slice(35, 59))
+# Rows and columns that hold the eyes and the mouth.
+FACE = (slice(40, 104), slice(32, 96))
 
 
 class Projection(nn.Module):
@@ -48,7 +47,7 @@ def _head(inputs: int, widths: tuple[int, ...], halvings: int, factor: float) ->
 
 
 class ProjectedDiscriminator(nn.Module):
-    """Its heads judge patches, so they ask for anime's lines more than for its hairstyles. One sees the eyes alone."""
+    """Its heads judge patches, so they ask for anime's lines more than for its hairstyles."""
 
     def __init__(self, projected_widths: list[int], width: float) -> None:
         super().__init__()
@@ -63,6 +62,4 @@ class ProjectedDiscriminator(nn.Module):
         # Spectral norms cap each layer's gain at 1, so pixels are spread out as widely as the features are.
         pixels = (pictures - 0.5) * 4
         scores = [head(level) for head, level in zip(self.projected, features, strict=True)]
-        eyes = torch.stack([side[:, :, *EYE] for side in (pixels, pixels.flip(3))], 1).flatten(0, 1)
-        scores += [self.pixels(pixels), self.face(F.interpolate(eyes, scale_factor=2, mode="bilinear"))]
-        return [part.float() for part in scores]
+        return [part.float() for part in (*scores, self.pixels(pixels), self.face(pixels[:, :, *FACE]))]

@@ -15,8 +15,8 @@ SHADOW_INK = 64
 MOUTH_SCALE = (0.72, 1.0)
 # Lips that part by less than this are drawn as one line.
 CLOSED_GAP = 0.01
-# Anime eyes are tall, so the brows move up, and never come below this height.
-BROW_LIFT, LOWEST_BROW = 0.022, 0.415
+# Anime eyes are tall, so the brows move up: their inner ends more, or everyone would frown.
+BROW_LIFTS, LOWEST_BROW = (0.014, 0.029), 0.412
 NECK_SHADOW_DEPTH = 0.055
 CHIN_POINTING = 0.4
 
@@ -44,7 +44,8 @@ def face_sketch(points: np.ndarray, skin: np.ndarray) -> np.ndarray:
     _stroke(ink, jaw[4:-4])
     _stroke(ink, points[30] + np.array([(0, -0.006), (0.004, 0.004), (0, 0.011)]) * (_facing(points), 1), 170)
     for brow in (points[BROWS[0]], points[BROWS[1]][::-1]):  # Each from its outer end.
-        line = cubic(brow)[2:] - (0, BROW_LIFT)
+        line = cubic(brow)[2:]
+        line[:, 1] -= np.linspace(*BROW_LIFTS, len(line))
         line[:, 1] -= max(line[:, 1].max() - LOWEST_BROW, 0)
         thickness = np.interp(np.linspace(0, 1, len(line)), (0, 0.65, 1), (0.001, 0.008, 0.004))
         _fill(ink, np.vstack([line, (line - np.outer(thickness, (0, 1)))[::-1]]), 255)

@@ -51,7 +51,11 @@ class Translator:
     def content(self, head: Portrait) -> np.ndarray:
         """What `decode` takes of an aligned head."""
         rgb = shrink(head.rgb, SIZE, SIZE)
-        return np.dstack([rgb, layout_masks(head_layout(head, self._layout_version))]) if self.compact else rgb
+        return (
+            np.dstack([rgb, layout_masks(head_layout(head, self._layout_version), self._layout_version)])
+            if self.compact
+            else rgb
+        )
 
     def content_of_crop(self, aligned: np.ndarray) -> np.ndarray:
         """The same for a SIZE² crop in an avatar's frame."""

@@ -1,4 +1,4 @@
-"""What the two GAN recipes share: aligned data on the device, sample sheets, KID and the export."""
+"""What the GAN recipes share: aligned data on the device, sample sheets, KID and the export."""
 
 import dataclasses
 from pathlib import Path
@@ -10,9 +10,11 @@ from torch import Tensor
 
 from portrait_style.datasets.avatars import align_folders, aligned_files
 from portrait_style.datasets.bank import load_all, to_device
-from portrait_style.datasets.chance import Chance
+from portrait_style.datasets.chance import Chance, on_some
+from portrait_style.datasets.looks import grain, out_of_focus
 from portrait_style.evaluation.distribution import InceptionFeatures, kid
 from portrait_style.filters import flattened
+from portrait_style.gan.architecture import OWN_REFERENCE_GAMMA
 from portrait_style.gan.export import export_generator
 from portrait_style.gan.generator import Generator
 from portrait_style.gan.layout import layout_masks
@@ -25,12 +27,20 @@ from portrait_style.training.task import Task
 SHEET_PHOTOS, SHEET_REFERENCES = 12, 6
 
 
-def read_face(file: Path, with_layout: bool) -> np.ndarray:
-    """RGB, and `with_layout` also the layout's masks and the RGB flattened."""
+def read_face(file: Path, layout_version: int | None) -> np.ndarray:
+    """RGB, and for a generator that takes one, the layout's masks and the RGB flattened."""
     rgb = read_picture(file).rgb
-    if not with_layout:
+    if layout_version is None:
         return rgb
-    return np.dstack([rgb, layout_masks(read_picture(file.with_suffix(".png")).rgb), flattened(rgb)])
+    return np.dstack([rgb, layout_masks(read_picture(file.with_suffix(".png")).rgb, layout_version), flattened(rgb)])
+
+
+def channels_last(pictures: Tensor) -> Tensor:
+    return pictures.contiguous(memory_format=torch.channels_last)
+
+
+def varied(photos: Tensor) -> Tensor:
+    return on_some(photos, (0.15, grain), (0.15, out_of_focus))
 
 
 class GanTask(Task):
@@ -50,8 +60,9 @@ class GanTask(Task):
         assert options.aligned is not None
         self.generator = self.adopt(Generator(options.architecture))
         photos, anime, self.layout_version = aligned_files(options.aligned, options.architecture.compact)
-        self.photos = to_device(load_all(lambda file: read_face(file, options.architecture.compact), photos), device)
-        self.anime = to_device(load_all(lambda file: read_face(file, False), anime), device)
+        version = self.layout_version if options.architecture.compact else None
+        self.photos = to_device(load_all(lambda file: read_face(file, version), photos), device)
+        self.anime = to_device(load_all(lambda file: read_face(file, None), anime), device)
         self._kid_yardstick: tuple[InceptionFeatures, np.ndarray, float] | None = None
 
     @property
@@ -63,7 +74,12 @@ class GanTask(Task):
         """Random rows of a uint8 stack, half of them mirrored, in 0–1."""
         rows = stack[Chance(count, self.device).index(len(stack))] / 255
         mirrored = Chance.per_picture(rows).happens(0.5)
-        return torch.where(mirrored, rows.flip(3), rows).contiguous(memory_format=torch.channels_last)
+        return channels_last(torch.where(mirrored, rows.flip(3), rows))
+
+    def references_for(self, photos: Tensor) -> tuple[Tensor, Tensor]:
+        """And which of them are anime. Some photos are their own, which teaches a code that keeps their colours."""
+        drawn = ~Chance.per_picture(photos).happens(0.08)
+        return channels_last(torch.where(drawn, self.draw(len(photos), self.anime), photos**OWN_REFERENCE_GAMMA)), drawn
 
     def compile_networks(self) -> None:
         self.generator.compile()

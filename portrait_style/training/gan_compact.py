@@ -1,37 +1,32 @@
-"""The default GAN recipe, which gets to clean drawings on a small budget."""
+"""The default recipe's first, adversarial stage, which gets to drawings on a small budget."""
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 from portrait_style.datasets.bank import view_points
-from portrait_style.datasets.chance import Chance, on_some, smooth_noise
+from portrait_style.datasets.chance import Chance, smooth_noise
 from portrait_style.datasets.filters import blur, grey, resample
-from portrait_style.datasets.looks import grain, out_of_focus
 from portrait_style.gan import losses
-from portrait_style.gan.architecture import OWN_REFERENCE_GAMMA, SIZE
-from portrait_style.gan.draft import Layout, draft_losses, freedom
-from portrait_style.gan.projected import ProjectedDiscriminator, Projection
-from portrait_style.training.gan import GanTask
+from portrait_style.gan.architecture import SIZE
+from portrait_style.gan.draft import Layout, draft_losses, without_mouth
+from portrait_style.gan.projected import FACE, ProjectedDiscriminator, Projection
+from portrait_style.training.gan import GanTask, channels_last, varied
 from portrait_style.training.options import GanOptions
 from portrait_style.training.perceptual import PerceptualLoss
 from portrait_style.training.task import Statistics
 
 LOSS_WEIGHTS = {
-    "layout": 8.0,
-    "cel": 6.0,
-    "clean": 12.0,
+    "layout": 13.0,
     "sketch": 3.0,
+    "clean": 5.0,
     "hair": 2.5,
     "skin": 2.0,
     "iris": 2.0,
     "eye_shape": 1.0,
-    "eye_pair": 1.5,
     "restoration": 2.0,
     "perceptual": 0.5,
 }
-# Rows and columns that hold the eyes and the mouth.
-FACE = (slice(40, 104), slice(32, 96))
 AVERAGE_WEIGHT = 0.003
 # The share of a run in which the discriminator catches up with a generator that `init` gave a head start.
 CATCH_UP = 0.03
@@ -64,26 +59,20 @@ class CompactGanTask(GanTask):
     def step(self) -> Statistics:
         restored = max(self.options.batch // 4, 1)
         translated = max(self.options.batch - restored, 1)
-        photos, masks, flat = self.draw(translated, self.photos).split([3, 4, 3], 1)
-        references, originals = self.draw(translated, self.anime), self.draw(restored, self.anime)
-        # Some photos are their own reference, which teaches the style code to keep a sitter's colours.
-        drawn = ~Chance.per_picture(photos).happens(0.08)
-        references = torch.where(drawn, references, photos**OWN_REFERENCE_GAMMA)
-        faces = torch.cat([on_some(photos, (0.15, grain), (0.15, out_of_focus)), _degrade(originals)])
+        photos, masks, _ = self.draw(translated, self.photos).split([3, 4, 3], 1)
+        (references, drawn), originals = self.references_for(photos), self.draw(restored, self.anime)
+        faces = torch.cat([varied(photos), _degrade(originals)])
         faces = torch.cat([faces, F.pad(masks, (0, 0, 0, 0, 0, 0, 0, restored))], 1)  # Anime has no layout.
         styles = torch.cat([references, originals.flip(3)])
         with self.mixed_precision():
-            pictures = self.generator(_channels_last(faces), _channels_last(styles))
+            pictures = self.generator(channels_last(faces), channels_last(styles))
             avatars, restorations = pictures.split([translated, restored])
             perceptual = self.perceptual(restorations[:, :, *FACE], originals[:, :, *FACE])
-        layout = Layout(*masks.split(1, 1))
-        # Without a sketch of the face there is no whole draft to hold the generator to.
-        free = freedom(layout) if self.layout_version > 1 else torch.ones_like(layout.hair)
-        statistics = draft_losses(avatars, flat, layout, free, references, drawn)
+        statistics = draft_losses(avatars, photos, Layout(*masks.split(1, 1)), references, drawn)
         statistics |= {"restoration": F.l1_loss(restorations, originals), "perceptual": perceptual}
         total = torch.stack([weight * statistics[name] for name, weight in LOSS_WEIGHTS.items()]).sum()
         if self.options.adversarial_weight:
-            statistics |= self._contest(avatars.detach().lerp(avatars, free))
+            statistics |= self._contest(avatars)
             ramp = (self.progress / FIXED_LOSSES_FIRST - 1).clamp(0, 1) if self.options.init is None else 1
             total = total + ramp * self.options.adversarial_weight * statistics["adversarial"]
         self.descend("generator", total)
@@ -92,7 +81,9 @@ class CompactGanTask(GanTask):
 
     def _contest(self, avatars: Tensor) -> Statistics:
         """One step of the discriminator, and then the generator's loss against it."""
-        fake, real = (_channels_last(_jitter(part)) for part in (avatars, self.draw(len(avatars), self.anime)))
+        fake, real = (
+            channels_last(_jitter(without_mouth(part))) for part in (avatars, self.draw(len(avatars), self.anime))
+        )
         with self.mixed_precision():
             fakes, reals = [fake, *self.projection(fake)], [real, *self.projection(real)]
             both = [torch.cat([a, b.detach()]) for a, b in zip(reals, fakes, strict=True)]
@@ -103,10 +94,6 @@ class CompactGanTask(GanTask):
             scores = self.discriminator(fakes[0], fakes[1:])
         adversarial = torch.stack([losses.generator_hinge(part) for part in scores]).sum()
         return {"adversarial": adversarial} | {f"discriminator_{index}": loss for index, loss in enumerate(judging)}
-
-
-def _channels_last(pictures: Tensor) -> Tensor:
-    return pictures.contiguous(memory_format=torch.channels_last)
 
 
 def _degrade(anime: Tensor) -> Tensor:
@@ -123,8 +110,8 @@ def _jitter(pictures: Tensor) -> Tensor:
     """Small moves and colour changes in front of the discriminator, so that it cannot learn the anime set by heart."""
     count, device, chance = len(pictures), pictures.device, Chance.per_picture(pictures)
     zoom, shift = (
-        Chance(count, device, (1, 1, 2)).uniform(0.92, 1.04),
-        Chance(count, device, (1, 1, 2)).uniform(-0.035, 0.035),
+        Chance(count, device, (1, 1, 2)).uniform(0.86, 1.04),
+        Chance(count, device, (1, 1, 2)).uniform(-0.07, 0.07),
     )
     moved = resample(pictures, view_points(SIZE, device) * zoom + shift, "reflection")
     moved = grey(moved).lerp(moved, chance.uniform(0.6, 1.4))

@@ -123,6 +123,7 @@ class GanOptions(TaskOptions):
     ablation: Annotated[str | None, f"One of {', '.join(ABLATIONS)}."] = None
     width: Annotated[float, "Multiplies the networks' widths."] = 1.0
     adversarial_weight: Annotated[float, "Default recipe: more looks more like anime, less more like the photo."] = 0.04
+    tidy: Annotated[bool, "Default recipe: the second stage, which cleans up the generator given as init."] = False
     kid_samples: Annotated[int, "Pictures for the KID at each checkpoint; 0 leaves it out."] = 200
     batch: Annotated[int, "Pictures per step and process; 0 takes the preset's."] = 0
     rate: Annotated[float, "The peak learning rate; 0 takes the preset's."] = 0.0
@@ -136,6 +137,8 @@ class GanOptions(TaskOptions):
             raise SettingError("give both photos and anime, or a folder that is aligned already")
         if self.ablation == "one-branch" and self.architecture.compact:
             raise SettingError("only the paper preset's discriminator has two branches")
+        if self.tidy and not (self.init and self.architecture.compact):
+            raise SettingError("tidy needs a generator of the default preset as init")
         if not (0 <= self.adversarial_weight < math.inf and (self.kid_samples == 0 or self.kid_samples > 1)):
             raise SettingError("adversarial_weight cannot be negative, and kid_samples must be 0 or above 1")
 
@@ -145,4 +148,6 @@ class GanOptions(TaskOptions):
 
     @property
     def task(self) -> str:
+        if self.tidy:
+            return "gan_tidy.TidyGanTask"
         return "gan_compact.CompactGanTask" if self.architecture.compact else "gan_paper.PaperGanTask"
