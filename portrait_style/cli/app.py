@@ -8,6 +8,7 @@ import sys
 import typer
 
 from portrait_style.cli import evaluate, serve, stylize, synth, tools, train
+from portrait_style.cli.startup import tune_process
 from portrait_style.errors import PortraitStyleError, SettingError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -28,6 +29,7 @@ app.add_typer(train.app, name="train")
 
 
 def main() -> None:
+    tune_process()
     try:
         app(prog_name="portrait-style")
     except PortraitStyleError as error:

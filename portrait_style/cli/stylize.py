@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from portrait_style.cli.flags import from_flags, with_flags
-from portrait_style.cli.terminal import load_synthesizer, progress_bar, say
+from portrait_style.cli.startup import load_kernels_for, render_from_cold
+from portrait_style.cli.terminal import progress_bar, say
 from portrait_style.cli.tools import Overwrite
 from portrait_style.errors import OutputError, PortraitStyleError, SettingError
 from portrait_style.pipelines.outcome import Outcome
@@ -87,25 +88,17 @@ def _names_a_file(output: Path) -> bool:
     return output.suffix.lower() in OUTPUT_SUFFIXES or is_video(output)
 
 
-def _load_engine(settings: Settings) -> None:
-    if settings.engine == "exemplar" or not settings.avatar:
-        load_synthesizer()
-
-
 def _paint_photo(
     photo: Path, style: str, output: Path, settings: Settings, overwrite: bool, labels: Path | None, guides: Path | None
 ) -> Outcome:
     from portrait_style.images import check_picture_output, read_picture, write_picture
     from portrait_style.pipelines.sources import style_inputs
-    from portrait_style.stylizer import Stylizer
 
     inputs = [photo, *filter(None, [labels]), *style_inputs([style], settings)]
     check_picture_output(output, inputs=inputs, overwrite=overwrite)
     picture = read_picture(photo)
-    stylizer = Stylizer(style, **settings.changed())
-    _load_engine(settings)
     with progress_bar(photo.name) as progress:
-        result = stylizer.render(picture, labels=labels, progress=progress)
+        result = render_from_cold(picture, style, settings, labels=labels, progress=progress)
     trace = result.trace
     if guides is not None:  # First, so that a refusal leaves no result to stand in the way of the next try.
         _save_guides(trace, guides, inputs, overwrite)
@@ -131,7 +124,7 @@ def _save_guides(trace: "Trace", folder: Path, inputs: list[Path], overwrite: bo
 def _paint_video(video: Path, style: str, output: Path, settings: Settings, overwrite: bool) -> Outcome:
     from portrait_style.video.clips import stylize_video
 
-    _load_engine(settings)
+    load_kernels_for(settings)
     with progress_bar(video.name) as progress:
         return stylize_video(video, style, output, overwrite=overwrite, progress=progress, **settings.changed())
 
@@ -153,7 +146,7 @@ def _paint_batch(
     with ExitStack() as stack:
         client = None
         if scheduler is None:
-            _load_engine(settings)
+            load_kernels_for(settings)
         else:
             from portrait_style.pipelines.cluster import connect
 

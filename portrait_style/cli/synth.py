@@ -4,7 +4,6 @@ The flags are parsed here, not by Typer, because their order matters: -weight be
 """
 
 import math
-import sys
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from portrait_style.cli.terminal import load_synthesizer
 from portrait_style.errors import SettingError
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ def _value(flag: str, kind: type, word: str | None) -> Any:
 
 
 def _synthesize(style_input: _Input, guide_inputs: list[_Input], flags: dict[str, Any]) -> "np.ndarray":
-    from portrait_style.patchsynth import InitialField, load_kernels, synthesize_with_field
+    from portrait_style.patchsynth import InitialField, synthesize_with_field
 
     [style] = _read_stored(style_input.paths)
     guides = [_read_guide(given, 1 / len(guide_inputs)) for given in guide_inputs]
@@ -137,7 +137,7 @@ def _synthesize(style_input: _Input, guide_inputs: list[_Input], flags: dict[str
         threads=flags.get("-threads"),
         schedule=_schedule(flags, patch_size, guides[0].target.shape),
     )
-    load_kernels(lambda: print("Compiling the synthesizer, which takes a few seconds.", file=sys.stderr))
+    load_synthesizer()
     result = run(patch_size=patch_size, uniformity=flags.get("-uniformity", 3500))
     if "-extrapass3x3" in flags:
         result = run(patch_size=3, uniformity=0, initial=InitialField(result.field))

@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from portrait_style.cli.terminal import load_synthesizer
+from portrait_style.cli.startup import render_from_cold
 from portrait_style.errors import needs_extra
 from portrait_style.files import check_output
+from portrait_style.settings import Settings
 from portrait_style.styles import DEMO_PHOTO, builtin_styles
 
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
@@ -17,12 +18,10 @@ DEMO_STYLE = "oil"
 
 def demo(output: Output = Path("demo.png"), overwrite: Overwrite = False) -> None:
     """Paint a NASA portrait in a built-in style."""
-    from portrait_style.images import check_picture_output, write_picture
-    from portrait_style.stylizer import Stylizer
+    from portrait_style.images import check_picture_output, read_picture, write_picture
 
     check_picture_output(output, overwrite=overwrite)
-    load_synthesizer()
-    write_picture(output, Stylizer(DEMO_STYLE).render(DEMO_PHOTO).picture)
+    write_picture(output, render_from_cold(read_picture(DEMO_PHOTO), DEMO_STYLE, Settings()).picture)
     print(output)
 
 
@@ -32,14 +31,20 @@ def styles() -> None:
         print(f"{style.name:<12} {style.engine:<9} {style.description}")
 
 
-def parse(photo: Path, output: Output, overwrite: Overwrite = False) -> None:
+def parse(
+    photo: Path,
+    output: Output,
+    landmarks: Annotated[str, typer.Option(help="shipped, or face-alignment for that package's network.")] = "shipped",
+    device: Annotated[str, typer.Option(help="cpu, or cuda with onnxruntime-gpu.")] = "cpu",
+    overwrite: Overwrite = False,
+) -> None:
     """Write a picture's regions as an indexed PNG, which you can correct in an image editor."""
     from portrait_style.images import write_labels
     from portrait_style.parsing import portrait
     from portrait_style.parsing.regions import PALETTE
 
     check_output(output, inputs=[photo], overwrite=overwrite)
-    parsed = portrait.parse(photo)
+    parsed = portrait.parse(photo, landmarks=landmarks, device=device)
     parsed.largest_face()
     write_labels(output, parsed.labels, PALETTE)
     print(output)
