@@ -2,8 +2,9 @@
 
 from portrait_style.images.decoding import MAX_PIXELS, PICTURE_SUFFIXES
 from portrait_style.images.folders import list_pictures
-from portrait_style.images.labels import read_labels, write_labels
+from portrait_style.images.labels import encode_labels, read_labels, write_labels
 from portrait_style.images.picture import Picture, PictureSource, to_pil
+from portrait_style.images.png import encode_png
 from portrait_style.images.reading import read_picture
 from portrait_style.images.writing import OUTPUT_SUFFIXES, check_picture_output, write_picture
 
@@ -14,6 +15,8 @@ __all__ = [
     "Picture",
     "PictureSource",
     "check_picture_output",
+    "encode_labels",
+    "encode_png",
     "list_pictures",
     "read_labels",
     "read_picture",

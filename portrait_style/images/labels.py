@@ -1,5 +1,6 @@
 """Label maps as indexed PNGs that survive a trip through an image editor."""
 
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -23,12 +24,18 @@ def write_labels(path: PathLike, labels: np.ndarray, palette: np.ndarray) -> Non
     """Write (H, W) indices into an (N, 3) uint8 palette as an indexed PNG, whole or not at all."""
     if Path(path).suffix.lower() != ".png":
         raise OutputError(f"{path}: a label map must be a .png")
-    image = Image.fromarray(_as_indices(labels, len(palette), "labels"))
+    png = encode_labels(labels, palette)
+    with replacing(path) as temporary:
+        temporary.write_bytes(png)
+
+
+def encode_labels(labels: np.ndarray, palette: np.ndarray) -> bytes:
+    image, png = Image.fromarray(_as_indices(labels, len(palette), "labels")), BytesIO()
     image.putpalette(np.asarray(palette, np.uint8).tobytes())
     text = PngImagePlugin.PngInfo()
     text.add_text(_VERSION_KEY, _VERSION)
-    with replacing(path) as temporary:
-        image.save(temporary, "PNG", pnginfo=text)
+    image.save(png, "PNG", pnginfo=text)
+    return png.getvalue()
 
 
 def read_labels(source: PictureSource, palette: np.ndarray, name: str = "label map") -> np.ndarray:

@@ -10,6 +10,7 @@ from PIL import Image
 
 from portrait_style.errors import OutputError
 from portrait_style.files import PathLike, check_output, replacing
+from portrait_style.images import png
 from portrait_style.images.colour import on_white
 from portrait_style.images.metadata import exif_with_dpi
 from portrait_style.images.picture import Picture, to_pil
@@ -29,7 +30,7 @@ class _Format:
 _JPEG = _Format("JPEG", 65500, has_alpha=False, options={"quality": 95, "subsampling": "4:4:4"})
 _TIFF = _Format("TIFF", options={"compression": "tiff_adobe_deflate"})
 _FORMATS = {
-    ".png": _Format("PNG", options={"compress_level": 1}),
+    ".png": _Format("PNG", png.LONGEST_SIDE),
     ".jpg": _JPEG,
     ".jpeg": _JPEG,
     ".jfif": _JPEG,
@@ -54,19 +55,25 @@ def write_picture(path: PathLike, picture: Picture | Image.Image) -> None:
     target = _format_of(path)
     if not isinstance(picture, Picture):
         picture = from_pil(*open_source(picture, str(path)), clear_hidden=False)
-    image = to_pil(picture)
-    if max(image.size) > target.longest_side:
+    height, width = picture.rgb.shape[:2]
+    if max(height, width) > target.longest_side:
         raise OutputError(
             f"{path}: {target.name} holds at most {target.longest_side} pixels a side, "
-            f"and this picture is {image.width}×{image.height}; write a .png"
+            f"and this picture is {width}×{height}; write a {'.tif' if target.name == 'PNG' else '.png'}"
         )
+    encoded = png.encode_png(picture) if target.name == "PNG" else _encoded_by_pillow(picture, target)
+    with replacing(path) as temporary:
+        # Given a file, Pillow's encoders write to its descriptor and can miss a short write on a full disk.
+        temporary.write_bytes(encoded)
+
+
+def _encoded_by_pillow(picture: Picture, target: _Format) -> bytes:
+    image = to_pil(picture)
     if image.mode == "RGBA" and not target.has_alpha:
         image = on_white(image, image.getchannel("A"))
     encoded = BytesIO()
     image.save(encoded, target.name, **target.options, **_dpi_options(picture.dpi, target))
-    with replacing(path) as temporary:
-        # Given a file, Pillow's encoders write to its descriptor and can miss a short write on a full disk.
-        temporary.write_bytes(encoded.getbuffer())
+    return encoded.getvalue()
 
 
 def _format_of(path: Path) -> _Format:

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 from portrait_style.errors import InputError, PortraitStyleError
-from portrait_style.images import to_pil
+from portrait_style.images import encode_png
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.stylizer import Stylizer
 
@@ -34,12 +33,10 @@ class Painter:
         for index in styles:
             try:
                 result = self.stylizers[index].render(source)
-                source, trace, png = result.portrait, result.trace, BytesIO()
+                source, trace = result.portrait, result.trace
                 with trace.stage("encoding"):
-                    to_pil(result.picture).save(png, "PNG", compress_level=1, dpi=result.picture.dpi)
-                results.append(
-                    Painted(png.getvalue(), trace.style, len(source.faces), trace.timings, tuple(trace.notes))
-                )
+                    png = encode_png(result.picture)
+                results.append(Painted(png, trace.style, len(source.faces), trace.timings, tuple(trace.notes)))
             except Exception as error:  # Whatever one picture does, the others go on.
                 results.append(as_user_error(error, photo))
         return results

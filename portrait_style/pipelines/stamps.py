@@ -10,18 +10,17 @@ import json
 import os
 import pickle
 import re
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from portrait_style.images.png import END_BYTES, chunk
 from portrait_style.pipelines.sources import files_of, with_sources
 from portrait_style.runtime import SHIPPED_WEIGHTS
 from portrait_style.settings import Settings
 
 _PREFIX = b"tEXtportrait-style\0format=1"
 _PATTERN = re.compile(re.escape(_PREFIX) + rb" job=([0-9a-f]{64}) faces=(\d+)\.")
-_END_BYTES = 12  # The IEND chunk.
 _TAIL_BYTES = 160
 
 
@@ -33,8 +32,7 @@ class Stamp:
 
 def stamped(png: bytes, stamp: Stamp) -> bytes:
     body = _PREFIX + f" job={stamp.job} faces={stamp.faces}.".encode()
-    chunk = (len(body) - 4).to_bytes(4) + body + zlib.crc32(body).to_bytes(4)
-    return png[:-_END_BYTES] + chunk + png[-_END_BYTES:]
+    return png[:-END_BYTES] + chunk(body) + png[-END_BYTES:]
 
 
 def read_stamp(path: Path) -> Stamp | None:
@@ -47,7 +45,7 @@ def read_stamp(path: Path) -> Stamp | None:
     except OSError:
         return None
     found = _PATTERN.search(tail)
-    whole = found is not None and len(tail) - found.end() == 4 + _END_BYTES
+    whole = found is not None and len(tail) - found.end() == 4 + END_BYTES
     return Stamp(found[1].decode(), int(found[2])) if found and whole else None
 
 

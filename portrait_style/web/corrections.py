@@ -1,6 +1,5 @@
 """A picture's regions, with the brush strokes that correct them."""
 
-from functools import cached_property
 from typing import Annotated
 
 import cv2
@@ -8,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from portrait_style import Portrait, Region
+from portrait_style.threads import cached
 
 EDITING_SIDE = 1024
 
@@ -27,7 +27,7 @@ class Corrections:
         self.portrait = portrait
         self.strokes: list[Stroke] = []
 
-    @cached_property
+    @cached
     def small(self) -> Portrait:
         return self.portrait.fitted(EDITING_SIDE)
 

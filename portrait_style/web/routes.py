@@ -9,14 +9,14 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 
 from portrait_style import InputError
-from portrait_style.images import write_labels
+from portrait_style.images import encode_labels
 from portrait_style.parsing.regions import PALETTE
 from portrait_style.styles import DEMO_PHOTO
 from portrait_style.styles.files import SUFFIX
 from portrait_style.web.corrections import Corrections, Stroke
 from portrait_style.web.markup import THUMBNAIL_SIDE, data_url, plain_words
 from portrait_style.web.subjects import EXAMPLE_NAME
-from portrait_style.web.visit import Visit, Visits, png_bytes
+from portrait_style.web.visit import Visit, Visits
 
 Slot = Literal["photo", "exemplar", "gan"]
 Option = Literal["labels", "style_labels"]
@@ -59,7 +59,7 @@ def visit_routes(visits: Visits, upload_limit: int) -> APIRouter:
     @router.get("/visits/{key}/regions/{option}")
     def label_file(key: str, option: Option, style: str = "") -> Response:
         labels = corrections(key, option, style).labels()
-        return Response(png_bytes(lambda path: write_labels(path, labels, PALETTE)), media_type="image/png")
+        return Response(encode_labels(labels, PALETTE), media_type="image/png")
 
     @router.get("/visits/{key}/download")
     def download(key: str) -> Response:

@@ -10,6 +10,7 @@ from portrait_style.images import Picture, read_picture
 from portrait_style.patchsynth.portrait.painting import working_size
 from portrait_style.styles import DEMO_PHOTO
 from portrait_style.styles.files import open_style
+from portrait_style.threads import cached
 
 EXAMPLE_NAME = f"example{DEMO_PHOTO.suffix}"
 PREVIEW_SIDE = 1024
@@ -21,12 +22,12 @@ class Photo:
         self.whole = parse(dataclasses.replace(read_picture(path), name=name))
         self.whole.largest_face()
 
-    @functools.cached_property
+    @cached
     def preview(self) -> Portrait:
         """At the size where the exemplar engine composes, so that a download enlarges this very painting."""
         return self.whole.resized(*working_size(self.whole, self.whole.rgb.shape[1::-1])).fitted(PREVIEW_SIDE)
 
-    @functools.cached_property
+    @cached
     def sitter(self) -> Portrait:
         """Parsed as the command parses for an avatar, since other faces change the regions a little."""
         return parse(self.whole.picture, largest_only=True)

@@ -1,7 +1,6 @@
 """One open page: its pictures, its corrections, and the paintings made of them."""
 
 import secrets
-import tempfile
 import threading
 import time
 from collections.abc import Callable
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from portrait_style import InputError, Portrait, Result, Settings, Stylizer, builtin_styles
-from portrait_style.images import write_picture
+from portrait_style.images import encode_png
 from portrait_style.web.command import command_line
 from portrait_style.web.corrections import Corrections
 from portrait_style.web.subjects import Photo, PreparedStyle, builtin_style, example_photo
@@ -73,7 +72,7 @@ class Visit:
         """Paint at full size, and keep the PNG file in `download`."""
         photo = self.photo.sitter if _is_avatar(style, settings) else self.photo.whole
         result = self._render(photo, style, settings, progress=progress)
-        self.download = png_bytes(lambda path: write_picture(path, result.picture))
+        self.download = encode_png(result.picture)
         return result
 
     def command(self, style: PreparedStyle, settings: dict[str, Any]) -> str:
@@ -98,14 +97,6 @@ class Visit:
 
 def _is_avatar(style: PreparedStyle, settings: dict[str, Any]) -> bool:
     return Settings(engine=style.engine, **settings).avatar
-
-
-def png_bytes(write: Callable[[Path], None]) -> bytes:
-    """What one of the library's writers puts in a .png file."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "picture.png")
-        write(path)
-        return path.read_bytes()
 
 
 class Visits:

@@ -54,9 +54,12 @@ def test_a_bad_output_is_refused_before_the_work(tmp_path, name, cause):
         check_picture_output(tmp_path / name)
 
 
-def test_a_picture_too_wide_for_its_format_is_refused(tmp_path):
-    with pytest.raises(OutputError, match="16383 pixels a side"):
-        write_picture(tmp_path / "a.webp", Image.new("RGB", (16384, 1)))
+@pytest.mark.parametrize(("suffix", "longest", "instead"), [(".webp", 16383, ".png"), (".png", 1_000_000, ".tif")])
+def test_a_picture_too_wide_for_its_format_is_refused(tmp_path, suffix, longest, instead):
+    write_picture(tmp_path / f"a{suffix}", Image.new("RGB", (longest, 1)))
+    with pytest.raises(OutputError, match=f"{longest} pixels a side.*write a {instead}"):
+        write_picture(tmp_path / f"a{suffix}", Image.new("RGB", (longest + 1, 1)))
+    write_picture(tmp_path / f"a{instead}", Image.new("RGB", (longest + 1, 1)))
 
 
 @pytest.mark.parametrize("suffix", sorted(OUTPUT_SUFFIXES))

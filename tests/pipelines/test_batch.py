@@ -69,12 +69,12 @@ def test_bad_pictures_are_reported_and_the_rest_go_on(album, tmp_path, command):
 
 
 def test_an_unforeseen_failure_is_that_picture_s_alone(album, tmp_path, monkeypatch):
-    def to_pil(picture, original=jobs.to_pil):
+    def encode_png(picture, original=jobs.encode_png):
         if picture.name.endswith("a.png"):
             raise MemoryError
         return original(picture)
 
-    monkeypatch.setattr(jobs, "to_pil", to_pil)
+    monkeypatch.setattr(jobs, "encode_png", encode_png)
     first, second = run(album("a.png", "b.png"), "oil", tmp_path / "out")
     assert "a.png: failed with MemoryError" in str(first.error)
     assert second.output.exists()
