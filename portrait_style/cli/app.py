@@ -4,6 +4,7 @@ Command modules import the heavy libraries inside their functions, so that `--he
 """
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -14,8 +15,18 @@ from portrait_style.errors import PortraitStyleError, SettingError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"portrait-style {version('portrait-style')}")
+        raise typer.Exit
+
+
 @app.callback()
-def describe() -> None:
+def describe(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Name the release.")] = False,
+) -> None:
     """Turn a portrait photo into art."""
 
 

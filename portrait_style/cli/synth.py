@@ -55,7 +55,7 @@ class _Call:
 
 
 def synth(arguments: Annotated[list[str] | None, typer.Argument(metavar="FLAGS", show_default=False)] = None) -> None:
-    """Synthesize a picture from a style and your own guides, with ebsynth's flags.
+    """Synthesize from your own guides, with ebsynth's flags.
 
     \b
     -style FILE           the picture to take patches from

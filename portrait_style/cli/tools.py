@@ -38,7 +38,7 @@ def parse(
     device: Annotated[str, typer.Option(help="cpu, or cuda with onnxruntime-gpu.")] = "cpu",
     overwrite: Overwrite = False,
 ) -> None:
-    """Write a picture's regions as an indexed PNG, which you can correct in an image editor."""
+    """Write a picture's regions. The file is an indexed PNG, which you can correct in an image editor."""
     from portrait_style.images import write_labels
     from portrait_style.parsing import portrait
     from portrait_style.parsing.regions import PALETTE
@@ -58,7 +58,7 @@ def save_style(
     weights: Annotated[Path | None, typer.Option(help="The generator, if not the shipped one.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Prepare an artwork or an anime reference once, as a .style file."""
+    """Prepare a style once, as a .style file. It can be an artwork or an anime reference."""
     from portrait_style.stylizer import Stylizer
 
     check_output(output, inputs=filter(None, (picture, style_labels, weights)), overwrite=overwrite)
@@ -67,7 +67,7 @@ def save_style(
 
 
 def import_anigan(checkpoint: Path, output: Output, overwrite: Overwrite = False) -> None:
-    """Convert the AniGAN authors' released checkpoint to an .onnx file for --weights."""
+    """Convert the AniGAN authors' released checkpoint. The result is an .onnx file for --weights."""
     check_output(output, inputs=[checkpoint], overwrite=overwrite)
     with needs_extra("importing a checkpoint", "train"):
         from portrait_style.gan.export import export_generator, read_released

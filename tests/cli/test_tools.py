@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from importlib.metadata import version
 
 from PIL import Image
 from skimage import data
@@ -25,6 +26,10 @@ def test_parse_without_a_face_says_so_and_writes_nothing(command, tmp_path):
     status, printed, said = command("parse", tmp_path / "wall.png", "-o", tmp_path / "labels.png")
     assert (status, printed, said) == (1, "", f"portrait-style: {tmp_path / 'wall.png'}: no face found\n")
     assert not (tmp_path / "labels.png").exists()
+
+
+def test_version_names_the_installed_release(command):
+    assert command("--version") == (0, f"portrait-style {version('portrait-style')}\n", "")
 
 
 def test_help_imports_no_heavy_library():
