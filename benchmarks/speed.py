@@ -1,105 +1,76 @@
-"""Times whole jobs through the API and the command, each case in a process of its own.
+"""Times everything, through the API, the command and the studio, and prints one Markdown table. Needs Linux.
 
-    python benchmarks/speed.py PHOTO ARTWORK [CASE ...]
+    python benchmarks/speed.py PHOTO ARTWORK --photos FOLDER --video CLIP --examples FOLDER [--ebsynth PROGRAM]
 
-The photo is cut to each case's size. Warm figures are medians; memory is the process's peak.
+API rows are warm medians, each from a process of its own. Commands start fresh. Memory is the process's peak.
 """
 
-import multiprocessing
-import os
-import resource
-import statistics
-import subprocess
+import argparse
+import pkgutil
 import sys
 import tempfile
-import time
-from collections.abc import Callable
+import traceback
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from sections.inputs import Inputs
+from timing import HEADER, in_new_process
 
-import portrait_style as ps
-
-SIZES = {"portrait": (600, 800), "2.4 MP": (1342, 1789), "24 MP": (4243, 5657), "200 MP": (12247, 16330)}
-
-
-def warm(job: Callable[[], object], repeats: int) -> str:
-    walls, cpus, peaks = [], [], []
-    for _ in range(repeats):
-        wall, cpu = time.perf_counter(), time.process_time()
-        job()
-        walls.append(time.perf_counter() - wall)
-        cpus.append(time.process_time() - cpu)
-        peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
-    growth = f" ({peaks[repeats // 5]} after {repeats // 5} jobs)" if repeats > 99 else ""
-    return f"{statistics.median(walls):.3f} s | {statistics.median(cpus):.3f} s | {peaks[-1]} MB{growth}"
-
-
-def fresh(*arguments: object, repeats: int = 3, **environment: str) -> str:
-    command = [sys.executable, "-m", "portrait_style", *map(str, arguments)]
-    walls = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True, env=os.environ | environment)
-        walls.append(time.perf_counter() - started)
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu = (used.ru_utime + used.ru_stime) / repeats
-    return f"{statistics.median(walls):.3f} s | {cpu:.3f} s | {used.ru_maxrss // 1024} MB"
+# Each section's function, and the arguments that it needs.
+SECTIONS = {
+    "portrait": ("stills.portrait", ()),
+    "sizes": ("stills.sizes", ()),
+    "groups": ("stills.groups", ("photos",)),
+    "styles": ("stills.styles", ()),
+    "commands": ("commands.commands", ()),
+    "folders": ("folders.folders", ("photos",)),
+    "video": ("video.video", ("video",)),
+    "studio": ("studio.studio", ()),
+    "evaluation": ("evaluation.evaluation", ("photos",)),
+    "training": ("training.training", ("photos",)),
+    "synthesizer": ("synthesizer.synthesizer", ("examples",)),
+}
+ON_REQUEST = {
+    "extremes": ("stills.extremes", ()),
+    "long-folder": ("folders.long_folder", ()),
+    "inner-loop": ("synthesizer.inner_loop", ("examples",)),
+}
 
 
-def cases(folder: Path, artwork: str) -> dict[str, Callable[[], str]]:
-    portrait, output = folder / "portrait.jpg", ("-o", folder / "out.png", "--overwrite")
-
-    def api(
-        cut: str, repeats: int, style: str = artwork, prepared: bool = False, **settings: object
-    ) -> Callable[[], str]:
-        def measure() -> str:
-            stylizer, photo = ps.Stylizer(style, **settings), folder / f"{cut}.jpg"
-            stylizer(portrait)
-            return warm(lambda: stylizer(photo) if prepared else ps.stylize(photo, style, **settings), repeats)
-
-        return measure
-
-    return {
-        "exemplar, with the artwork's preparation": api("portrait", 9),
-        "exemplar, prepared": api("portrait", 9, prepared=True),
-        "exemplar, paper preset": api("portrait", 5, preset="paper"),
-        "gan": api("portrait", 15, "azure", engine="gan"),
-        "gan, whole photo": api("portrait", 5, "azure", engine="gan", frame="photo"),
-        "parse": lambda: warm(lambda: ps.parse(portrait).labels, 9),
-        "exemplar command": lambda: fresh("stylize", portrait, "--style", artwork, *output),
-        "exemplar command, first run": lambda: fresh(
-            "stylize", portrait, "--style", artwork, *output, repeats=1, NUMBA_CACHE_DIR=str(folder / "cache")
-        ),
-        "gan command": lambda: fresh("stylize", portrait, "--style", "azure", "--engine", "gan", *output),
-        "help": lambda: fresh("--help"),
-        "2.4 MP": api("2.4 MP", 3),
-        "24 MP": api("24 MP", 1),
-        "200 MP": api("200 MP", 1),
-        "500 small jobs": api("portrait", 500, prepared=True, size=96),
-    }
+def run_section(function: str, inputs: Inputs) -> None:
+    pkgutil.resolve_name(f"sections.{function}")(inputs)
 
 
-def measure_case(folder: Path, artwork: str, name: str) -> None:
-    print(f"| {name} | {cases(folder, artwork)[name]()} |", flush=True)
-
-
-def cut_photo(photo: str, path: Path) -> None:
-    ImageOps.fit(Image.open(photo).convert("RGB"), SIZES[path.stem], Image.Resampling.BILINEAR).save(path, quality=92)
-
-
-def in_new_process(function: Callable[..., None], *arguments: object) -> None:
-    process = multiprocessing.get_context("spawn").Process(target=function, args=arguments)
-    process.start()
-    process.join()
+def main() -> None:
+    known = SECTIONS | ON_REQUEST
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("photo", type=Path, help="a portrait, which is cut to each size")
+    parser.add_argument("artwork", type=Path)
+    parser.add_argument("--photos", type=Path, help="a folder of portraits, with a group among them")
+    parser.add_argument("--video", type=Path, help="a talking head")
+    parser.add_argument("--examples", type=Path, help="the `examples` folder of ebsynth's repository")
+    parser.add_argument("--ebsynth", type=Path, help="its CPU build, to compare with; adds minutes")
+    parser.add_argument("--backbones", type=Path, help="as for `train`, in place of a download")
+    parser.add_argument("--quick", action="store_true", help="a rehearsal, with few repeats, pictures and frames")
+    parser.add_argument(
+        "--only", nargs="+", choices=known, default=SECTIONS, help=f"by default all but {', '.join(ON_REQUEST)}"
+    )
+    given = vars(parser.parse_args())
+    failed = []
+    print(HEADER, flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in given.pop("only"):
+            function, needs = known[name]
+            if missing := [f"--{need}" for need in needs if given[need] is None]:
+                print(f"{name}: left out, for want of {' and '.join(missing)}", file=sys.stderr)
+                continue
+            try:
+                in_new_process(run_section, function, Inputs(scratch=Path(scratch), **given))
+            except Exception:  # The other sections are still worth having.
+                traceback.print_exc()
+                failed.append(name)
+    if failed:
+        sys.exit(f"failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":
-    photo, artwork, *chosen = sys.argv[1:]
-    with tempfile.TemporaryDirectory() as scratch:
-        names = chosen or list(cases(Path(scratch), artwork))
-        for size in {"portrait", *names} & SIZES.keys():
-            in_new_process(cut_photo, photo, Path(scratch) / f"{size}.jpg")
-        print("| job | wall | CPU | peak memory |\n| --- | --- | --- | --- |")
-        for name in names:
-            in_new_process(measure_case, Path(scratch), artwork, name)
+    main()
