@@ -8,6 +8,7 @@ import numpy as np
 from portrait_style.errors import SettingError
 from portrait_style.gan.alignment import aligned_head, reference_crop
 from portrait_style.gan.architecture import OWN_REFERENCE_GAMMA, SIZE
+from portrait_style.gan.beard import add_beard
 from portrait_style.gan.identity import add_glasses, keep_skin_tone
 from portrait_style.gan.translator import Translator
 from portrait_style.images import Picture
@@ -18,6 +19,8 @@ from portrait_style.result import Trace
 from portrait_style.runtime import load_network, to_batch, to_pictures
 from portrait_style.settings import Settings
 from portrait_style.styles.files import Style, is_folder, open_style
+
+SKIN_CHANNEL = 4  # Of the generator's input: after RGB and hair.
 
 
 class GanEngine:
@@ -60,10 +63,14 @@ class GanEngine:
             avatar = self.translator.decode(content, self._code(content[..., :3], settings)[None])[0]
         with trace.stage("identity"):
             if settings.skin == "photo":
-                avatar = keep_skin_tone(avatar, head)
+                avatar = keep_skin_tone(
+                    avatar, head, content[0, ..., SKIN_CHANNEL] if self.translator.sketched else None
+                )
         with trace.stage("upscaling"):
             avatar = _enlarged(avatar, side, settings)
         with trace.stage("identity"):
+            if self.translator.sketched:
+                avatar = add_beard(avatar, head)
             return add_glasses(avatar, head), head
 
     def _code(self, content: np.ndarray, settings: Settings) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 from portrait_style.filters import blend, disc, smooth
 from portrait_style.gan.alignment import CHEEK_ZONE
 from portrait_style.gan.architecture import SIZE
-from portrait_style.parsing.geometry import EYE_DISTANCE
+from portrait_style.parsing.geometry import EYE_DISTANCE, hull_mask
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
 from portrait_style.parsing.regions import Region
@@ -16,6 +16,7 @@ SHADOW = np.array([0.42, 0.62, 0.66], np.float32)
 DEEPEST_SHADOW = 1.0
 # Skin in a drawing: hue in degrees and chroma, in Lab. Holding to them takes out coloured light.
 SKIN_HUES, SKIN_CHROMAS = (50, 68), (17, 30)
+EYE_OPENINGS = ((slice(55, 75), slice(37, 58)), (slice(55, 75), slice(70, 91)))  # Rows and columns.
 LEAST_GLASSES = 0.008  # Of the avatar's area.
 
 
@@ -23,18 +24,37 @@ def drawn_skin_colour(head: Portrait) -> np.ndarray:
     """The sitter's skin tone as an artist would mix it: a photo's cheeks are partly in shade, a cel's are not."""
     lightness, a, b = cv2.cvtColor(head.skin_colour()[None, None] / 255, cv2.COLOR_RGB2Lab)[0, 0]
     hue = np.radians(np.clip(np.degrees(np.arctan2(b, a)), *SKIN_HUES))
-    lightness = np.interp(lightness, (0, 25, 40, 55, 70, 100), (28, 36, 52, 70, 85, 94))
+    face = cv2.cvtColor(head.rgb, cv2.COLOR_RGB2Lab)[hull_mask(head.faces[0].landmarks, head.rgb.shape[:2]), 0]
+    # Half of it is the lit side's, or a fair sitter who is lit from one side would come out brown.
+    lightness = (lightness + np.percentile(face, 88) / 2.55) / 2 if face.size else lightness
+    lightness = np.interp(lightness, (0, 35, 48, 60, 73, 100), (26, 36, 51, 71, 85, 94))
     chroma = min(np.clip(np.hypot(a, b), *SKIN_CHROMAS), (104 - lightness) * 0.95)
     lab = np.array([[[lightness, chroma * np.cos(hue), chroma * np.sin(hue)]]], np.float32)
     return cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0, 0] * 255
 
 
-def keep_skin_tone(avatar: np.ndarray, head: Portrait) -> np.ndarray:
-    """Multiply the avatar's skin to the sitter's tone, which keeps its lines and shadows."""
+def keep_skin_tone(avatar: np.ndarray, head: Portrait, skin: np.ndarray | None) -> np.ndarray:
+    """Multiply the avatar's skin to the sitter's tone, which keeps its lines and shadows.
+
+    `skin` is its uint8 mask, where the generator is known to follow one.
+    """
     logs = np.log(avatar + np.float32(8))
     drawn = np.median(logs[CHEEK_ZONE], (0, 1))
     shift = (np.log(drawn_skin_colour(head) + 8) - drawn).astype(np.float32)
-    return (np.exp(logs + _drawn_skin(logs, drawn, head)[..., None] * shift) - 7.5).clip(0, 255).astype(np.uint8)
+    mask = _drawn_skin(logs, drawn, head) if skin is None else smooth(skin / np.float32(255), 0.7) * 1.3
+    mask = mask.clip(max=1) * (1 - _open_eyes(logs, drawn))
+    return (np.exp(logs + mask[..., None] * shift) - 7.5).clip(0, 255).astype(np.uint8)
+
+
+def _open_eyes(logs: np.ndarray, skin: np.ndarray) -> np.ndarray:
+    """In 0–1: what lashes and irises enclose. By colour, the white of an eye is much like pale skin."""
+    eyes = np.zeros((SIZE, SIZE), np.float32)
+    for rows, columns in EYE_OPENINGS:
+        darker = (skin - logs[rows, columns]).max(2)
+        ys, xs = np.nonzero(darker > max(0.35 * darker.max(), 0.2))
+        if len(ys):
+            eyes[rows, columns] = hull_mask(np.column_stack([xs, ys]).astype(np.float32), darker.shape)
+    return smooth(cv2.erode(eyes, disc(1)), 0.5)
 
 
 def _drawn_skin(logs: np.ndarray, skin: np.ndarray, head: Portrait) -> np.ndarray:

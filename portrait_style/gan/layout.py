@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from portrait_style.filters import smooth
 from portrait_style.gan.architecture import SIZE
 from portrait_style.gan.locks import in_locks, strands
 from portrait_style.gan.sketch import face_sketch, mouth_sketch
@@ -12,11 +13,13 @@ from portrait_style.parsing.regions import COARSE, Region
 
 # Stored with aligned folders and with generators. In version 1 the sketch shows the mouth alone, and hair has no locks.
 LAYOUT_VERSION = 2
+OUTLINE_SOFTNESS = 1.6  # In pixels. The generator would draw every wobble of the parser's.
 
 
 def head_layout(head: Portrait, version: int = LAYOUT_VERSION) -> np.ndarray:
     """uint8 (SIZE, SIZE, 3) of an aligned head: its coarse regions, the sketch's ink and the mouth's opening."""
-    shares = by_triples(lambda part: cv2.resize(part, (SIZE, SIZE)), head.shares)
+    softness = OUTLINE_SOFTNESS * (version > 1)
+    shares = by_triples(lambda part: smooth(cv2.resize(part, (SIZE, SIZE)), softness), head.shares)
     regions = COARSE[shares.argmax(2)]
     points = (head.faces[0].landmarks + 0.5) / len(head.rgb)
     ink, opening = mouth_sketch(points)

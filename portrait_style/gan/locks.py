@@ -13,17 +13,28 @@ LOCKS_PER_RADIAN = 5.0
 LOCK_LENGTH = 20  # In pixels.
 # Half the width and height, in shares of the side, of the oval around the eyes that locks stay out of.
 CLEARING = (0.25, 0.17)
+# Rows and columns.
+FOREHEAD, SHOULDERS = (slice(10, 52), slice(40, 88)), slice(88, 116)
 
 
 def in_locks(hair: np.ndarray, skin: np.ndarray) -> np.ndarray:
     """The bool mask `hair`, a little fuller and with pointed ends. A close crop stays as it is."""
-    grown = hair.copy()
+    grown, longest = hair.copy(), _longest_locks(hair, skin)
     for share in (0.2, 0.4, 0.6, 0.8, 1):
         # The deeper the hair, the longer its locks.
         deep = cv2.morphologyEx(hair.view(np.uint8), cv2.MORPH_OPEN, disc(2.5 + 4 * share))
-        grown |= cv2.remap(deep, *_roots(share), cv2.INTER_NEAREST) > 0
+        grown |= (cv2.remap(deep, *_roots(share), cv2.INTER_NEAREST) > 0) & (longest >= share)
         grown |= (cv2.dilate(deep, disc(2)) > 0) & ~skin
     return grown
+
+
+def _longest_locks(hair: np.ndarray, skin: np.ndarray) -> np.ndarray:
+    """For each column, a share of the full length. Long hair keeps its parting, where the forehead reaches highest."""
+    forehead = skin[FOREHEAD].sum(0)
+    if hair[SHOULDERS].mean() < 0.1 or forehead.max() < 10:
+        return np.ones(SIZE)
+    parting = FOREHEAD[1].start + np.flatnonzero(forehead >= forehead.max() - 1).mean()
+    return (np.abs(np.arange(SIZE) - parting) - 9) / 16
 
 
 @functools.cache

@@ -37,12 +37,12 @@ def mouth_sketch(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def face_sketch(points: np.ndarray, skin: np.ndarray) -> np.ndarray:
     """The ink of the jaw with its shadow, the nose and the brows, on the bool mask `skin`."""
     ink = _paper()
-    jaw = np.vstack([_half_jaw(points[:9]), _half_jaw(points[16:7:-1])[::-1]])
+    jaw = jaw_line(points)
     below = (jaw - jaw.mean(0)) * (0.9, 1) + jaw.mean(0) + (0, NECK_SHADOW_DEPTH)
     _fill(ink, below, SHADOW_INK)
     _fill(ink, jaw, 0)
     _stroke(ink, jaw[4:-4])
-    _stroke(ink, points[30] + np.array([(0, -0.006), (0.004, 0.004), (0, 0.011)]) * (_facing(points), 1), 170)
+    _stroke(ink, points[30] + np.array([(0, -0.012), (0.007, 0.004), (0, 0.012)]) * (_facing(points), 1))
     for brow in (points[BROWS[0]], points[BROWS[1]][::-1]):  # Each from its outer end.
         line = cubic(brow)[2:]
         line[:, 1] -= np.linspace(*BROW_LIFTS, len(line))
@@ -51,6 +51,10 @@ def face_sketch(points: np.ndarray, skin: np.ndarray) -> np.ndarray:
         _fill(ink, np.vstack([line, (line - np.outer(thickness, (0, 1)))[::-1]]), 255)
     # Where the jaw is the skin's edge, it has an outline already.
     return _reduced(ink) * cv2.erode(skin.astype(np.uint8), np.ones((3, 3), np.uint8))
+
+
+def jaw_line(points: np.ndarray) -> np.ndarray:
+    return np.vstack([_half_jaw(points[:9]), _half_jaw(points[16:7:-1])[::-1]])
 
 
 def _half_jaw(points: np.ndarray) -> np.ndarray:

@@ -35,6 +35,8 @@ class Translator:
             raise InputError(
                 f"{self._network.path}: damaged weights file: it does not describe its generator"
             ) from None
+        # Whether its avatars follow a sketch of the whole face.
+        self.sketched = self.compact and self._layout_version > 1
         self._threads, self._device = threads, device
         # The file holds both halves side by side, and an empty batch leaves one of them idle.
         idle = 0 if device == "cpu" else 1  # cuDNN takes no empty batch.
@@ -51,11 +53,9 @@ class Translator:
     def content(self, head: Portrait) -> np.ndarray:
         """What `decode` takes of an aligned head."""
         rgb = shrink(head.rgb, SIZE, SIZE)
-        return (
-            np.dstack([rgb, layout_masks(head_layout(head, self._layout_version), self._layout_version)])
-            if self.compact
-            else rgb
-        )
+        if not self.compact:
+            return rgb
+        return np.dstack([rgb, layout_masks(head_layout(head, self._layout_version), self._layout_version)])
 
     def content_of_crop(self, aligned: np.ndarray) -> np.ndarray:
         """The same for a SIZE² crop in an avatar's frame."""

@@ -82,6 +82,13 @@ def transform(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return (points @ matrix[:, :2].T + matrix[:, 2]).astype(np.float32)
 
 
+def hull_mask(points: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """A bool map of `shape`: the convex hull of float32 points."""
+    mask = np.zeros(shape, np.uint8)
+    cv2.fillConvexPoly(mask, cv2.convexHull(points).round().astype(np.int32), 1)
+    return mask > 0
+
+
 def mirrored(matrix: np.ndarray, width: int) -> np.ndarray:
     """The map of the same view, flipped from left to right."""
     return matrix @ [[-1, 0, width - 1], [0, 1, 0], [0, 0, 1]]
