@@ -7,14 +7,18 @@ import argparse
 from collections import defaultdict
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 import portrait_style as ps
 from portrait_style.datasets.faces import read_faces
 from portrait_style.datasets.regions import labelled_pictures, read_allowed_regions
 from portrait_style.evaluation.skin_tone import skin_tone
-from portrait_style.images import list_pictures
+from portrait_style.images import list_pictures, read_picture
+from portrait_style.parsing.geometry import transform, view
 from portrait_style.parsing.regions import COARSE
+
+HARD_SIZE = (480, 360)
 
 
 def region_scores(folder: Path, scheme: str, wanted: dict[str, list[int]]) -> None:
@@ -35,12 +39,29 @@ def region_scores(folder: Path, scheme: str, wanted: dict[str, list[int]]) -> No
         print(f"{scheme}, {group} ({pictures[group]}): {scores}")
 
 
-def landmark_scores(path: Path) -> None:
+def made_harder(rgb: np.ndarray, points: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Tilted up to 35°, with eye corners 25 to 60 px apart, dimmed, noisy, partly covered and strongly compressed."""
+    eyes = random.uniform(25, 60)
+    scale, middle = eyes / np.linalg.norm(points[36] - points[45]), np.nanmean(points, 0)
+    matrix = cv2.getRotationMatrix2D(middle.tolist(), random.uniform(-35, 35), scale)
+    matrix[:, 2] += np.array(HARD_SIZE) * random.uniform(0.3, 0.7, 2) - middle
+    seen, points = view(rgb, cv2.invertAffineTransform(matrix), HARD_SIZE), transform(points, matrix)
+    covered = points[random.integers(3, 27)].round().astype(int).tolist()
+    cv2.circle(seen, covered, round(0.25 * eyes), random.integers(0, 256, 3).tolist(), -1)
+    dim = 255 * (seen / 255) ** random.uniform(1, 1.8) * random.uniform(0.4, 1) + random.normal(0, 4, seen.shape)
+    jpeg = cv2.imencode(".jpg", dim.clip(0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, 35])[1]
+    return cv2.imdecode(jpeg, cv2.IMREAD_COLOR), points
+
+
+def landmark_scores(path: Path, harder: bool) -> None:
     """A face counts as found when some face's error is under a quarter of the eye-corner distance."""
-    errors = defaultdict(list)
+    errors, random = defaultdict(list), np.random.default_rng(0)
     for labelled in read_faces(path):
         assert labelled.landmarks is not None
-        truth, portrait = labelled.landmarks, ps.parse(labelled.file)
+        rgb, truth = read_picture(labelled.file).rgb, labelled.landmarks
+        if harder:
+            rgb, truth = made_harder(rgb, truth, random)
+        portrait = ps.parse(rgb)
         found = [np.nanmean(np.linalg.norm(face.landmarks - truth, axis=1)) for face in portrait.faces]
         error = min(found, default=np.inf) / np.linalg.norm(truth[36] - truth[45])
         for group in ("all", skin_tone(portrait.led_by(portrait.faces[np.argmin(found)])) if found else "no face"):
@@ -61,12 +82,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("celebamask", "person", "landmarks", "pictures"):
         parser.add_argument(f"--{name}", type=Path, nargs="*", default=[])
+    parser.add_argument("--harder", action="store_true", help="degrade the landmarks' pictures first")
     given = parser.parse_args()
     for folder in given.celebamask:
         region_scores(folder, "celebamask", {"skin": [1], "hair": [2], "cloth": [3]})
     for folder in given.person:
         region_scores(folder, "person", {"person": [1, 2, 3]})
     for path in given.landmarks:
-        landmark_scores(path)
+        landmark_scores(path, given.harder)
     for folder in given.pictures:
         detection_scores(folder)

@@ -61,13 +61,18 @@ def as_picture(name: str, picture: object, max_channels: int) -> np.ndarray:
     return np.ascontiguousarray(picture).reshape(*picture.shape[:2], channels)
 
 
-def check_map(name: str, values: object, other_name: str, shape: tuple[int, ...]) -> None:
-    """One number of at least 0 for each pixel."""
-    if not isinstance(values, np.ndarray) or values.dtype.kind not in "buif" or values.ndim != 2:
+def check_amounts(name: str, values: object) -> np.ndarray:
+    """A map of numbers of at least 0."""
+    if not isinstance(values, np.ndarray) or values.dtype.kind not in "buif" or values.ndim != 2 or not values.size:
         raise InputError(f"{name} must be an array of numbers of shape (H, W), not {_describe(values)}")
-    check_same_size(name, values.shape, other_name, shape)
     if not 0 <= float(values.min()) <= float(values.max()) <= 1e30:
         raise InputError(f"{name} holds a value that is negative, NaN or above 1e30")
+    return values
+
+
+def check_map(name: str, values: object, other_name: str, shape: tuple[int, ...]) -> None:
+    """One amount for each pixel."""
+    check_same_size(name, check_amounts(name, values).shape, other_name, shape)
 
 
 def pack_field(name: str, field: object, style_shape: tuple[int, ...]) -> np.ndarray:

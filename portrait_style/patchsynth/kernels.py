@@ -21,6 +21,7 @@ from portrait_style.patchsynth.jit import intrinsic, kernel
 LANES = 16
 MAX_STYLE_CHANNELS = 8  # One pixel of a vote is one vector.
 CELL_SHIFT = 2  # Usage is counted in cells of 4×4 patch centres.
+LEAST_EFFORT = 0.05  # A pixel whose guidance is lower still gets this share of the probes.
 PROBE = 128  # Fractions of a probe are counted in these units.
 LOOK_UP = 0  # In place of a radius: ask the index.
 UNROLLED_SIZES = (3, 5)
@@ -276,8 +277,8 @@ def sweep_rows(
 ) -> None:
     """One PatchMatch pass over a band of rows, forwards (step 1) or backwards (-1).
 
-    Each pixel tries its two visited neighbours' matches, then on average `allowance` / PROBE more, at the next
-    `radii` in turn; `tests`, `starts` and `indexed` are the index that LOOK_UP asks.
+    Each pixel tries its two visited neighbours' matches, then on average `allowance` / PROBE more, times its
+    guidance, at the next `radii` in turn; `tests`, `starts` and `indexed` are the index that LOOK_UP asks.
     `row_before` and `usage` are this band's own copies, so nothing here depends on another thread's progress.
     `guidance` is empty or the field's size; a negative value there marks a settled pixel, which is skipped.
     """
@@ -299,7 +300,7 @@ def sweep_rows(
             best = current
             strength = guidance[np.uint64(y), column] if len(guidance) else np.float32(1)
             # Probes come in pairs, which share the cost of measuring the current match.
-            credit += allowance
+            credit += np.int64(np.float32(allowance) * max(abs(strength), np.float32(LEAST_EFFORT)))
             draws = credit // (2 * PROBE) * 2
             credit &= 2 * PROBE - 1
             if (above == current) | (above == beside):

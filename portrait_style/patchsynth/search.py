@@ -66,6 +66,10 @@ class Search:
         self.prices = np.float32(uniformity * np.count_nonzero(usable) / self.field.size) / room
         self.usage = np.zeros_like(self.prices)
 
+    def allot(self, fair_shares: np.ndarray) -> None:
+        """Multiply each patch's fair share by a map that covers the style."""
+        self.prices /= cv2.resize(fair_shares, self.prices.shape[::-1], interpolation=cv2.INTER_AREA).clip(1e-3)
+
     def start_at_random(self, random: np.random.Generator) -> None:
         y, x = np.divmod(random.choice(np.flatnonzero(self.usable), self.field.shape), self.usable.shape[1])
         self.start_from((y << 16 | x).astype(np.int32), (1, 1), (1, 1))
@@ -86,11 +90,15 @@ class Search:
 
         self.usage = sum(self.workers.map(resample, self.bands), np.zeros_like(self.usage))
 
-    def plan(self, effort: Effort, random: np.random.Generator) -> None:
+    def plan(self, effort: Effort, guidance: np.ndarray, random: np.random.Generator) -> None:
         """Lay out the cycle of probes that sweeps go through: halving radii, with look-ups spread among them."""
         reach = int(min(effort.radius or np.inf, max(self.usable.shape)))
         radii = reach >> np.arange(reach.bit_length(), dtype=np.int64)
-        self.allowance = round(kernels.PROBE * float(len(radii) if effort.probes is None else effort.probes))
+        probes = float(len(radii) if effort.probes is None else effort.probes)
+        # Probes are shared out by guidance, since a close match is wanted most where it is high.
+        self.allowance = round(
+            kernels.PROBE * probes / (max(cv2.mean(guidance)[0], kernels.LEAST_EFFORT) if guidance.size else 1)
+        )
         looks_up = np.diff(np.floor(np.arange(PROBE_CYCLE + 1) * effort.lookups)) > 0
         self.radii = np.where(looks_up, kernels.LOOK_UP, radii[np.cumsum(~looks_up) % len(radii)])
         if effort.lookups:

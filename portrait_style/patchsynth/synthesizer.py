@@ -78,6 +78,7 @@ def synthesize_with_field(
     fine_guidance: Sequence[float] = (),
     guidance: np.ndarray | None = None,
     source_mask: np.ndarray | None = None,
+    fair_shares: np.ndarray | None = None,
     schedule: Schedule | None = None,
     initial: InitialField | None = None,
     progress: Callable[[float], None] | None = None,
@@ -89,9 +90,10 @@ def synthesize_with_field(
     seed: the same seed gives the same pixels, whatever the number of `threads`.
     vote: "average", or "contrast" to keep the style's fine grain.
     fine_guidance: multipliers of all guide weights, from the finest level up; coarser levels get 1.
-    guidance: (H, W) multipliers of all guide weights, one for each target pixel.
+    guidance: (H, W) multipliers of all guide weights, one for each target pixel. The search follows them too.
     schedule: how long to search; `Schedule.tuned` by default.
     source_mask: (H, W) of the style's size; patches come only from where it is not zero.
+    fair_shares: a map of the style, at any resolution, of multipliers of the share that uniformity allows a patch.
     progress: called in the calling thread with the share of the work done, ending at 1.
     """
     checks.check_painting(patch_size, vote)
@@ -113,6 +115,8 @@ def synthesize_with_field(
         levels = min(levels, int(initial.level) + 1)
         field, zoom, style_zoom = _initial_state(initial, shape, colours.shape, 0.5 ** (levels - 1))
     strengths, peak = _guidance_pyramid(guidance, shape, levels)
+    if fair_shares is not None:
+        checks.check_amounts("the map of fair shares", fair_shares)
     masks = _mask_pyramid(source_mask, colours.shape, levels)
 
     # Only ratios matter. With the largest weight at 1, no cost can overflow float32.
@@ -142,7 +146,9 @@ def synthesize_with_field(
                 uniformity / largest / damping,
                 workers,
             )
-            search.plan(effort, random)
+            if fair_shares is not None:
+                search.allot(fair_shares.astype(np.float32))
+            search.plan(effort, strengths[-1], random)
             if field is None:
                 search.start_at_random(random)
             else:

@@ -73,6 +73,14 @@ def test_guidance_acts_where_it_is_strong():
     assert error(picture[:, :40], OTHER[:, :40]) < 0.6 * error(picture[:, 40:], OTHER[:, 40:])
 
 
+def test_a_larger_fair_share_is_used_more():
+    def used_on_the_left(fair_shares):
+        field = synthesize_with_field(STYLE, [FLAT], uniformity=50_000, fair_shares=np.array([fair_shares])).field
+        return (field[..., 0] < 40).mean()
+
+    assert used_on_the_left([5, 5, 1, 1]) > 0.7 > 0.3 > used_on_the_left([1, 1, 5, 5])
+
+
 def test_weak_fine_guidance_follows_the_target_less():
     weak = synthesize(STYLE, [LIKENESS], fine_guidance=(0.01, 0.1))
     assert error(weak, OTHER) > 1.2 * error(synthesize(STYLE, [LIKENESS]), OTHER)
@@ -149,6 +157,7 @@ def test_read_only_and_strided_arrays_give_the_same_picture():
         ({"vote": "median"}, SettingError, "median"),
         ({"fine_guidance": [np.nan]}, SettingError, "fine_guidance"),
         ({"guidance": np.full((96, 80), np.nan)}, InputError, "guidance map .* NaN"),
+        ({"fair_shares": -np.ones((9, 8))}, InputError, "fair shares .* negative"),
         ({"guidance": np.ones((9, 8))}, InputError, "8×9 but the target is 80×96"),
         ({"source_mask": np.zeros((96, 80))}, InputError, "no part"),
         ({"initial": InitialField(np.full((9, 8, 2), np.nan))}, InputError, "initial field .* NaN"),

@@ -16,6 +16,7 @@ from portrait_style.parsing.regions import Region
 from portrait_style.patchsynth.portrait.guides import Subject, stroke_band
 from portrait_style.patchsynth.portrait.margins import painted_area
 from portrait_style.patchsynth.portrait.materials import GROUPS, choose_donors, materials, region_areas
+from portrait_style.patchsynth.portrait.skin import false_skin
 from portrait_style.settings import Settings
 from portrait_style.threads import cached
 
@@ -60,6 +61,7 @@ class Source:
 
     rgb: np.ndarray
     usable: np.ndarray
+    labels: np.ndarray
     guides: dict[str, np.ndarray]
     pieces: tuple[Piece, ...]
     boldness: dict[Region, float]
@@ -96,33 +98,35 @@ class Artwork:
         filling = math.sqrt(placement.pixels / (height * width))
         if placement.published or not self.portrait.faces:
             scale = min(filling * brush, MOST_ENLARGEMENT * max(brush, 1))
-            whole, labels = self._copy(scale, False, placement)
-            return dataclasses.replace(whole, donors=choose_donors(region_areas(labels, whole.usable), placement.unit))
+            whole = self._copy(scale, False, placement)
+            return dataclasses.replace(
+                whole, donors=choose_donors(region_areas(whole.labels, whole.usable), placement.unit)
+            )
 
         matching = min(placement.unit / self.portrait.faces[0].frame.side, MOST_ENLARGEMENT)
-        main, labels = self._copy(matching, placement.mirrored, placement)
-        donors = choose_donors(region_areas(labels, main.usable), matching * self.portrait.faces[0].frame.side)
+        main = self._copy(matching, placement.mirrored, placement)
+        donors = choose_donors(region_areas(main.labels, main.usable), matching * self.portrait.faces[0].frame.side)
         face = self.portrait.faces[0].moved(cv2.invertAffineTransform(main.pieces[0].matrix))
         others = []
         # Around a small face, the surroundings still want strokes in proportion to the picture.
         surrounding = min(max(matching, 0.62 * filling), max(matching, 1.5)) * brush
         if abs(math.log(surrounding / matching)) > 0.2:
-            other, other_labels = self._copy(surrounding, placement.mirrored, placement)
+            other = self._copy(surrounding, placement.mirrored, placement)
             handed_over = (Region.BACKGROUND, Region.CLOTH) if brush == 1 else tuple(Region)[: Region.GLASSES]
             # The first copy keeps what lies near its features, or near the head, and the second gives the rest.
             reach = 0.06 * face.frame.side
             kept = [
                 cv2.dilate(np.isin(part, handed_over, invert=True).view(np.uint8), disc(reach))
-                for part in (labels, other_labels)
+                for part in (main.labels, other.labels)
             ]
             if brush == 1:
-                kept[1] = look_up(other_labels, (GROUPS == Region.SKIN).astype(np.uint8))
+                kept[1] = look_up(other.labels, (GROUPS == Region.SKIN).astype(np.uint8))
             main = dataclasses.replace(main, usable=main.usable * (kept[0] > 0))
             others.append(dataclasses.replace(other, usable=other.usable * (kept[1] == 0)))
         return _side_by_side([main, _mirrored_face(main, face), *others], donors)
 
-    def _make_copy(self, scale: float, flipped: bool, placement: Placement) -> tuple[Source, np.ndarray]:
-        """The artwork at `scale`, cut down around its face if that is much larger than the photo, and its labels."""
+    def _make_copy(self, scale: float, flipped: bool, placement: Placement) -> Source:
+        """The artwork at `scale`, cut down around its face if that is much larger than the photo."""
         height, width = self.portrait.rgb.shape[:2]
         kept = min(math.sqrt(1.5 * placement.pixels / (height * width)) / scale, 1)
         extent = np.array([width, height]) * kept
@@ -138,10 +142,12 @@ class Artwork:
         else:
             labels = materials(portrait, in_artwork=True) if portrait.faces else np.zeros(size[::-1], np.uint8)
             usable = self.portrait.view_of_map(self._painted_area, matrix, size, cv2.INTER_NEAREST)
+            if portrait.faces and portrait.known_labels is None:
+                usable[false_skin(labels, portrait.rgb, portrait.faces[0])] = 0
         settings = Settings().replace(**dict(placement.settings))
         subject = Subject(portrait, labels, placement.unit, settings, GROUPS, usable, bool(portrait.faces))
         guides, boldness = subject.guides(placement.guides), stroke_band(portrait.rgb, subject)[1]
-        return Source(portrait.rgb, usable, guides, (Piece(matrix, size),), boldness), labels
+        return Source(portrait.rgb, usable, labels, guides, (Piece(matrix, size),), boldness)
 
 
 def face_unit(photo: Portrait) -> float:
@@ -164,7 +170,7 @@ def _mirrored_face(main: Source, face: Face) -> Source:
     if "alignment" in guides:
         guides["alignment"][..., 0] = 255 - guides["alignment"][..., 0]
     piece = Piece(main.pieces[0].matrix @ np.vstack([matrix, [0, 0, 1]]), (side, side))
-    return Source(cut(main.rgb), cut(main.usable), guides, (piece,), main.boldness)
+    return Source(cut(main.rgb), cut(main.usable), cut(main.labels), guides, (piece,), main.boldness)
 
 
 def _side_by_side(parts: list[Source], donors: np.ndarray) -> Source:
@@ -173,6 +179,7 @@ def _side_by_side(parts: list[Source], donors: np.ndarray) -> Source:
     return Source(
         rgb=pack([part.rgb for part in parts], sizes),
         usable=pack(usable, sizes),
+        labels=pack([part.labels for part in parts], sizes),
         guides={name: pack([part.guides[name] for part in parts], sizes) for name in parts[0].guides},
         pieces=tuple(part.pieces[0] for part in parts),
         boldness=parts[0].boldness,

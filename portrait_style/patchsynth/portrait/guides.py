@@ -24,25 +24,28 @@ REGION_CODES = {
 }
 # Three more channels for the facial parts. Dark ones (brow, iris, frames) lie near each other, to stand in if needed.
 PART_CODES = {
-    Region.GLASSES: (110, 0, 0),
-    Region.BROW: (90, 0, 0),
-    Region.EYE: (0, 170, 0),
-    Region.IRIS: (150, 170, 0),
-    Region.NOSE: (0, 0, 25),
-    Region.UPPER_LIP: (40, 0, 170),
-    Region.LOWER_LIP: (0, 0, 170),
-    Region.MOUTH: (0, 60, 40),
+    Region.GLASSES: (44, 0, 0),
+    Region.BROW: (36, 0, 0),
+    Region.EYE: (0, 68, 0),
+    Region.IRIS: (60, 68, 0),
+    Region.NOSE: (0, 0, 10),
+    Region.UPPER_LIP: (16, 0, 68),
+    Region.LOWER_LIP: (0, 0, 68),
+    Region.MOUTH: (0, 24, 16),
 }
 # By group: how much its lightness matters, and the least spread that counts as shading and not as noise.
 TONE_SHARES = {Region.BACKGROUND: 0.55, Region.SKIN: 1.0, Region.HAIR: 0.8, Region.CLOTH: 0.7, Region.HAT: 0.7}
 TONE_FLOORS = {Region.BACKGROUND: 16, Region.SKIN: 5, Region.HAIR: 8, Region.CLOTH: 10, Region.HAT: 10}
+# How much its place beside the face matters. More, and a background is drawn out into rays.
+ALIGNMENT_SHARES = {Region.BACKGROUND: 0.35, Region.SKIN: 1.0, Region.HAIR: 1.0, Region.CLOTH: 0.1, Region.HAT: 0.0}
 TONE_SIGMA = 0.006
-CONTRAST_SIGMA = 0.045
+# For the background, where a broad band would draw a halo, and for the sitter.
+CONTRAST_SIGMAS = (0.035, 0.085)
 # A search settles for patches that are blander than it asks for, so a photo asks for more than it shows.
-PHOTO_EMPHASIS = 1.5
+PHOTO_EMPHASIS = 1.4
 STROKE_SIGMA = 0.02
 MOST_BOLDENING = 0.4
-GUIDANCE = {"eyes": 4.0, "face": 0.8, "rest": 0.25}
+GUIDANCE = {"eyes": 5.0, "face": 0.6, "rest": 0.55}
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +131,9 @@ def tone(subject: Subject) -> np.ndarray:
 
 def contrast(subject: Subject) -> np.ndarray:
     """Lines and small shapes: lightness band-passed, in each region's own spread."""
-    band = subject.lightness - smooth(subject.lightness, CONTRAST_SIGMA * subject.unit)
+    narrow = smooth(subject.lightness, CONTRAST_SIGMAS[0] * subject.unit)
+    broad = smooth(narrow, CONTRAST_SIGMAS[1] * subject.unit)
+    band = subject.lightness - cv2.copyTo(narrow, (subject.labels == Region.BACKGROUND).view(np.uint8), broad)
     gains = {
         group: TONE_SHARES[group] / np.hypot(spread, 0.3 * TONE_FLOORS[group])
         for group, (_, spread) in subject.statistics(band).items()
@@ -148,6 +153,11 @@ def alignment(subject: Subject) -> np.ndarray:
         local = (points - (frame.x + 1j * frame.y)) * np.exp(-1j * frame.angle) / frame.side
         nearest = np.where(np.abs(local) < np.abs(nearest), local, nearest)
     levelled = nearest / np.sqrt(1 + np.abs(nearest) ** 2 / 0.8)
+    # A region that borrows its paint lies elsewhere than its donor does.
+    shares = np.array([ALIGNMENT_SHARES[Region(group)] for group in GROUPS], np.float32) * (subject.donors == GROUPS)
+    levelled *= smooth(
+        look_up(cv2.resize(subject.labels, points.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT), shares), 0.7
+    )
     return cv2.resize(to_bytes(np.dstack([levelled.real, levelled.imag]), 140), (width, height))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.patchsynth import Guide, Synthesis, synthesize_with_field
 from portrait_style.patchsynth.portrait.artwork import Artwork, Placement, Source, face_unit
+from portrait_style.patchsynth.portrait.demand import fair_shares
 from portrait_style.patchsynth.portrait.enlarging import enlarge
 from portrait_style.patchsynth.portrait.guides import Subject, guidance, with_strength_of
 from portrait_style.patchsynth.portrait.materials import materials
@@ -89,6 +90,7 @@ def compose(
             fine_guidance=recipe.fine_guidance,
             guidance=pull,
             source_mask=source.usable,
+            fair_shares=None if recipe.published else fair_shares(labels, source),
             progress=trace.report(*span),
         )
         if not recipe.published:

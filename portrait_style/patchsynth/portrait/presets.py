@@ -9,8 +9,8 @@ from portrait_style.settings import Settings
 
 DEFAULT_STRENGTH = 0.5
 
-WEIGHTS = {"semantic": 3.0, "position": 0.0, "appearance": 0.3, "tone": 1.4, "contrast": 3.0, "alignment": 1.0}
-UNIFORMITY = 4000.0
+WEIGHTS = {"semantic": 1.5, "position": 0.0, "tone": 1.3, "contrast": 2.0, "alignment": 5.0}
+UNIFORMITY = 3200.0
 # How hard the guides pull on detail of a given size, at the default strength: a pixel's size in face sides, and pull.
 DETAIL_SIZES = (1 / 880, 1 / 440, 1 / 220, 1 / 110, 1 / 55, 1 / 28)
 DETAIL_PULLS = (0.04, 0.08, 0.15, 0.3, 0.6, 1.0)
@@ -36,6 +36,8 @@ def choose_recipe(settings: Settings, face_side: float) -> Recipe:
         return Recipe(weights | dict(settings.guide_weights), 3500, published=True)
     sizes = 2.0 ** (np.arange(5) + 1.5 * nearness) / face_side
     pulls = np.exp(np.interp(np.log(sizes), np.log(DETAIL_SIZES), np.log(DETAIL_PULLS)))
-    weights = WEIGHTS | {name: WEIGHTS[name] * 3.0**nearness for name in ("appearance", "tone", "contrast")}
+    # The appearance guide adds nothing beside tone and contrast, so it joins in only when a network is named for it.
+    weights = WEIGHTS | {"appearance": 0.0 if settings.vgg is None else 0.3}
+    weights |= {name: weights[name] * 3.0**nearness for name in ("appearance", "tone", "contrast")}
     fine_guidance = tuple(pulls.tolist())
     return Recipe(weights | dict(settings.guide_weights), UNIFORMITY * 2.0**-nearness, "contrast", fine_guidance)

@@ -15,6 +15,7 @@ from portrait_style.filters import smooth
 from portrait_style.images import Picture
 from portrait_style.parsing.geometry import shrink
 from portrait_style.patchsynth.portrait import painting
+from portrait_style.patchsynth.portrait.materials import materials
 from portrait_style.patchsynth.whitening import FULL_WIDTHS, WhiteningPair
 
 # A primary colour for each coarse region, so that a result tells where its patches came from.
@@ -92,6 +93,22 @@ def test_the_artworks_hat_frame_and_signature_stay_out(artwork, portrait):
     cv2.putText(rgb, "AB", (335, 130), 0, 0.7, magenta, 2)
     picture = np.array(ps.stylize(portrait, repainted(artwork, rgb).with_labels(labels))).astype(int)
     assert ((picture[..., 2] > picture[..., 1] + 45) & (picture[..., 0] > 200)).mean() < 0.001
+
+
+def test_a_collar_that_was_taken_for_skin_stays_off_the_sitter(artwork, portrait):
+    rgb, labels = artwork.rgb.copy(), artwork.labels.copy()
+    x, y = artwork.faces[0].landmarks[8].round().astype(int)
+    collar = np.s_[y + 12 : y + 60, x - 50 : x + 50]
+    rgb[collar], labels[collar] = (255, 90, 255), Region.SKIN
+    shares = np.eye(6, dtype=np.float32)[np.where(labels < 6, labels, Region.SKIN)]
+    picture = np.array(ps.stylize(portrait, ps.Portrait(Picture(rgb), artwork.faces, known_shares=shares))).astype(int)
+    assert (picture[..., 2] > picture[..., 1] + 60)[portrait.coarse == 1].mean() < 0.002
+
+
+def test_an_artworks_face_that_was_taken_for_cloth_is_still_a_face(artwork):
+    shares = np.eye(6, dtype=np.float32)[np.where(artwork.coarse == 1, Region.CLOTH, artwork.coarse)]
+    labels = materials(ps.Portrait(artwork.picture, artwork.faces, known_shares=shares), in_artwork=True)
+    assert (labels[artwork.labels == Region.NOSE] == Region.NOSE).mean() > 0.9
 
 
 def test_missing_cloth_borrows_from_hair_and_not_from_the_face(artwork, portrait):
@@ -173,7 +190,7 @@ def test_published_vgg_files_of_any_layer_give_the_appearance_guide(
     torch.save(pair.decoder.state_dict(), tmp_path / f"feature_invertor_conv{layer}_1.pth")
     student, full = (
         oil.render(portrait, size=96, **given).trace.guides["appearance"][1]
-        for given in ({}, {"vgg": tmp_path, "appearance_layer": layer})
+        for given in ({"guide_weights": {"appearance": 1}}, {"vgg": tmp_path, "appearance_layer": layer})
     )
     assert student.shape == full.shape
     assert not np.array_equal(student, full)
