@@ -29,6 +29,10 @@ def blend(under: np.ndarray, over: np.ndarray, mask: np.ndarray) -> np.ndarray:
     return cv2.blendLinear(under, over, 1 - mask, mask)
 
 
+def sample(pixels: np.ndarray, places: np.ndarray, method: int = cv2.INTER_LINEAR) -> np.ndarray:
+    return cv2.remap(pixels, places, None, method, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+
+
 def disc(radius: float) -> np.ndarray:
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * max(round(radius), 1) + 1,) * 2)
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 import cv2
 import numpy as np
 
-from portrait_style.video.motion import pixel_grid, sample
+from portrait_style.filters import sample
+from portrait_style.video.motion import pixel_grid
 
 # Grey levels within which the original counts as explained by the flow.
 EXPLAINED = 10

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from portrait_style.filters import sample
 from portrait_style.parsing.geometry import shrink
 
 # Grey levels by which a place may differ from its past: up to the first it is the same, from the second it is new.
@@ -123,10 +124,6 @@ def _ramp(values: np.ndarray, low: float, high: float) -> np.ndarray:
 @functools.lru_cache(8)
 def pixel_grid(width: int, height: int) -> np.ndarray:
     return np.dstack(np.meshgrid(np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)))
-
-
-def sample(pixels: np.ndarray, places: np.ndarray, method: int = cv2.INTER_LINEAR) -> np.ndarray:
-    return cv2.remap(pixels, places, None, method, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
 
 
 def as_sharp_as(original: np.ndarray, moved: np.ndarray) -> np.ndarray:

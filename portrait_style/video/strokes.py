@@ -12,14 +12,14 @@ from typing import Any
 import cv2
 import numpy as np
 
-from portrait_style.filters import smooth
+from portrait_style.filters import sample, smooth
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.patchsynth import Effort, Guide, InitialField, Schedule, Synthesis, synthesize_with_field
 from portrait_style.patchsynth.portrait.artwork import Artwork, Placement, face_unit
 from portrait_style.patchsynth.portrait.painting import compose, place
 from portrait_style.result import Trace
 from portrait_style.settings import Settings
-from portrait_style.video.motion import Motion, as_sharp_as, pixel_grid, sample
+from portrait_style.video.motion import Motion, as_sharp_as, pixel_grid
 
 PROPOSING = Schedule((Effort(1, 1, 8, 0.6, 0, 2), Effort(2, 1, 32, 0.75, 0.5, 2), Effort(3, 1, None, 1.5, 0.5, 2)))
 MENDING = Schedule((Effort(1, 1, 2, 0, 0, 2),))

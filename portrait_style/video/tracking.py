@@ -12,6 +12,7 @@ import numpy as np
 
 from portrait_style.images import Picture
 from portrait_style.parsing.faces import Face, measure_face
+from portrait_style.parsing.geometry import by_triples
 from portrait_style.parsing.portrait import Portrait, parse, remeasured
 from portrait_style.runtime import load_network
 from portrait_style.settings import Settings
@@ -90,11 +91,11 @@ class Tracker:
     def _regions(self, portrait: Portrait, motion: Motion | None, is_key: bool) -> np.ndarray:
         if motion is None or self._shares is None:
             return portrait.shares
-        halves = [motion.carry(np.ascontiguousarray(half)) for half in np.dsplit(self._shares, 2)]
+        carried = by_triples(motion.carry, self._shares)
         if not is_key:
-            return np.dstack(halves)
+            return carried
         size = portrait.shares.shape[1::-1]
-        expected = np.dstack([cv2.resize(half, size) for half in halves])
+        expected = by_triples(lambda part: cv2.resize(part, size), carried)
         gain = np.maximum(cv2.resize(motion.novelty, size), REGION_GAIN)[..., None]
         return expected + (portrait.shares - expected) * gain
 
