@@ -159,3 +159,7 @@ def _check_number(name: str, value: Any, kind: type, low: float, high: float) ->
     if not (isinstance(value, kind) and low <= value <= high):  # type: ignore[operator]
         limits = f"of at least {low}" if high == math.inf else f"from {low:g} to {high:g}"
         raise SettingError(f"{name} must be a {'whole ' if kind is Integral else ''}number {limits}, not {value!r}")
+
+
+def flag_name(field: str) -> str:
+    return f"--{field.replace('_', '-')}"

@@ -9,12 +9,9 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from portrait_style.errors import SettingError
+from portrait_style.settings import flag_name
 
 Command = TypeVar("Command", bound=Callable[..., None])
-
-
-def flag_name(field: str) -> str:
-    return f"--{field.replace('_', '-')}"
 
 
 def with_flags(*kinds: Any) -> Callable[[Command], Command]:

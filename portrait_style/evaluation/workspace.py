@@ -4,16 +4,14 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from portrait_style.errors import InputError, OutputError
 from portrait_style.files import replacing
-from portrait_style.images import read_picture
+from portrait_style.images import Picture, encode_png, read_picture
 from portrait_style.pipelines.stamps import Stamp, digest, read_stamp, stamped
 
 FORMAT = 1
@@ -96,7 +94,6 @@ class Workspace:
         path, stamp = self.folder / place, Stamp(digest(FORMAT, key), 1)
         if read_stamp(path) == stamp:
             return read_picture(path).rgb
-        rgb, encoded = draw(), BytesIO()
-        Image.fromarray(rgb).save(encoded, "PNG", compress_level=1)
-        write_bytes(path, stamped(encoded.getvalue(), stamp))
+        rgb = draw()
+        write_bytes(path, stamped(encode_png(Picture(rgb)), stamp))
         return rgb

@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import Any
 
 from portrait_style import Settings
-from portrait_style.cli.flags import flag_name
+from portrait_style.settings import flag_name
 from portrait_style.web.subjects import PreparedStyle
 
 # The files that hold corrected regions, by the option that takes each.
