@@ -96,7 +96,7 @@ def draft_losses(
     iris = bell(view_points(eye_difference.shape[-1], avatars.device), 0, 0.05, 0.42, 0.5)
     return {
         "layout": ((blur(difference, 2.5).abs() - TOLERANCE).relu() * held).mean(),
-        "sketch": masked_mean(blur(difference, 0.7).abs(), near_ink * held).mean(),
+        "sketch": masked_mean(blur(difference, 0.7).abs(), near_ink * held * (1 - layout.hair)).mean(),
         "clean": masked_mean(difference.abs(), bare_skin).mean(),
         "hair": ((masked_mean(avatars, hair_mask) - hair * 0.96).abs() * has_hair).mean(),
         "skin": (zone_colour(avatars, CHEEK_ZONE) - skin).abs().mean(),

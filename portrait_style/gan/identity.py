@@ -15,7 +15,7 @@ from portrait_style.parsing.regions import Region
 SHADOW = np.array([0.42, 0.62, 0.66], np.float32)
 DEEPEST_SHADOW = 1.0
 # Skin in a drawing: hue in degrees and chroma, in Lab. Holding to them takes out coloured light.
-SKIN_HUES, SKIN_CHROMAS = (50, 68), (17, 30)
+SKIN_HUES, SKIN_CHROMAS = (48, 61), (17, 29)
 EYE_OPENINGS = ((slice(55, 75), slice(37, 58)), (slice(55, 75), slice(70, 91)))  # Rows and columns.
 LEAST_GLASSES = 0.008  # Of the avatar's area.
 

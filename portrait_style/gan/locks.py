@@ -34,7 +34,7 @@ def _longest_locks(hair: np.ndarray, skin: np.ndarray) -> np.ndarray:
     if hair[SHOULDERS].mean() < 0.1 or forehead.max() < 10:
         return np.ones(SIZE)
     parting = FOREHEAD[1].start + np.flatnonzero(forehead >= forehead.max() - 1).mean()
-    return (np.abs(np.arange(SIZE) - parting) - 9) / 16
+    return (np.abs(np.arange(SIZE) - parting) - 5) / 17
 
 
 @functools.cache

@@ -35,11 +35,12 @@ def draw_scene(photo: Portrait, frames: list[Frame], drawn: list[Drawn], setting
     usable = np.ones((side, side), np.uint8)
     for top, bottom, left, right in np.round(np.multiply((FACE, SHEEN), side)).astype(int):
         usable[top:bottom, left:right] = 0
-    regions = (to_bytes(np.dstack(part), 200, 0) for part in (_region_masks(head, pixel), masks))
+    source_regions, regions = (to_bytes(np.dstack(part), 200, 0) for part in (_region_masks(head, pixel), masks))
     theirs, ours = lines(avatar), lines(cel)
+    source_lines, target_lines = (to_bytes(smooth(part, 0.5 * pixel), 300) for part in (theirs, ours))
     carried = synthesize(
         to_bytes(theirs, 128),
-        [Guide(*regions, 1.0), Guide(*(to_bytes(smooth(part, 0.5 * pixel), 300) for part in (theirs, ours)), 1.5)],
+        [Guide(source_regions, regions, 1.0), Guide(source_lines, target_lines, 1.5)],
         uniformity=400,
         seed=settings.seed,
         threads=settings.threads,

@@ -39,6 +39,6 @@ def test_the_draft_losses_tell_the_right_hair_and_mouth_from_the_wrong():
         return draft_losses(avatar, photo, layout, reference, torch.ones(1, 1, 1, 1, dtype=torch.bool))
 
     right = judge(draw_draft(photo, layout, blue, peach))
-    assert right["layout"] == right["mouth"] == 0
+    assert right["layout"] == right["sketch"] == 0
     assert judge(draw_draft(photo, layout, peach, peach))["hair"] > 10 * right["hair"]
-    assert judge(draw_draft(photo, layout._replace(mouth_opening=line), blue, peach))["mouth"] > 0.02
+    assert judge(draw_draft(photo, layout._replace(mouth_opening=line), blue, peach))["sketch"] > 0.02
