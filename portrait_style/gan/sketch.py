@@ -71,8 +71,8 @@ def _paper() -> np.ndarray:
     return np.zeros((SUPERSAMPLING * SIZE,) * 2, np.uint8)
 
 
-def _stroke(paper: np.ndarray, line: np.ndarray, ink: int = 255) -> None:
-    cv2.polylines(paper, [fixed_point(line * len(paper) - 0.5)], False, ink, 2, shift=SUBPIXEL_BITS)
+def _stroke(paper: np.ndarray, line: np.ndarray) -> None:
+    cv2.polylines(paper, [fixed_point(line * len(paper) - 0.5)], False, 255, 2, shift=SUBPIXEL_BITS)
 
 
 def _fill(paper: np.ndarray, outline: np.ndarray, ink: int) -> None:

@@ -8,7 +8,7 @@ from portrait_style.errors import InputError
 from portrait_style.files import PathLike
 from portrait_style.gan.alignment import aligned_head
 from portrait_style.gan.architecture import SIZE, Architecture
-from portrait_style.gan.layout import head_layout, layout_masks
+from portrait_style.gan.layout import LAYOUT_VERSION, head_layout, layout_masks
 from portrait_style.images import Picture
 from portrait_style.parsing.faces import landmarks_in
 from portrait_style.parsing.geometry import Frame, shrink
@@ -35,6 +35,8 @@ class Translator:
             raise InputError(
                 f"{self._network.path}: damaged weights file: it does not describe its generator"
             ) from None
+        if self._layout_version > LAYOUT_VERSION:
+            raise InputError(f"{self._network.path}: its layout needs a newer portrait-style")
         # Whether its avatars follow a sketch of the whole face.
         self.sketched = self.compact and self._layout_version > 1
         self._threads, self._device = threads, device

@@ -27,12 +27,13 @@ from portrait_style.training.task import Task
 SHEET_PHOTOS, SHEET_REFERENCES = 12, 6
 
 
-def read_face(file: Path, layout_version: int | None) -> np.ndarray:
-    """RGB, and for a generator that takes one, the layout's masks and the RGB flattened."""
+def read_face(file: Path, layout_version: int | None = None, flat: bool = False) -> np.ndarray:
+    """RGB; the layout's masks, for a generator that takes them; and if `flat`, the RGB without its texture."""
     rgb = read_picture(file).rgb
     if layout_version is None:
         return rgb
-    return np.dstack([rgb, layout_masks(read_picture(file.with_suffix(".png")).rgb, layout_version), flattened(rgb)])
+    masks = layout_masks(read_picture(file.with_suffix(".png")).rgb, layout_version)
+    return np.dstack([rgb, masks, flattened(rgb)] if flat else [rgb, masks])
 
 
 def channels_last(pictures: Tensor) -> Tensor:
@@ -61,8 +62,8 @@ class GanTask(Task):
         self.generator = self.adopt(Generator(options.architecture))
         photos, anime, self.layout_version = aligned_files(options.aligned, options.architecture.compact)
         version = self.layout_version if options.architecture.compact else None
-        self.photos = to_device(load_all(lambda file: read_face(file, version), photos), device)
-        self.anime = to_device(load_all(lambda file: read_face(file, None), anime), device)
+        self.photos = to_device(load_all(lambda file: read_face(file, version, options.tidy), photos), device)
+        self.anime = to_device(load_all(read_face, anime), device)
         self._kid_yardstick: tuple[InceptionFeatures, np.ndarray, float] | None = None
 
     @property

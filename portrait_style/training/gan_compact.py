@@ -59,7 +59,7 @@ class CompactGanTask(GanTask):
     def step(self) -> Statistics:
         restored = max(self.options.batch // 4, 1)
         translated = max(self.options.batch - restored, 1)
-        photos, masks, _ = self.draw(translated, self.photos).split([3, 4, 3], 1)
+        photos, masks = self.draw(translated, self.photos).tensor_split([3], 1)
         (references, drawn), originals = self.references_for(photos), self.draw(restored, self.anime)
         faces = torch.cat([varied(photos), _degrade(originals)])
         faces = torch.cat([faces, F.pad(masks, (0, 0, 0, 0, 0, 0, 0, restored))], 1)  # Anime has no layout.

@@ -43,9 +43,9 @@ class TidyGanTask(GanTask):
         photos, masks, flat = self.draw(self.options.batch, self.photos).split([3, 4, 3], 1)
         layout = Layout(*masks.split(1, 1))
         references, drawn = self.references_for(photos)
+        wigged, faces = channels_last(under_wig(photos, layout)), channels_last(torch.cat([varied(photos), masks], 1))
         with self.mixed_precision():
-            taught = self.teacher(channels_last(under_wig(photos, layout)), references)
-            avatars = self.generator(channels_last(torch.cat([varied(photos), masks], 1)), references)
+            taught, avatars = self.teacher(wigged, references), self.generator(faces, references)
         wanted = draw_cel(flat, layout, taught, *reference_colours(references, layout, drawn))
         with self.mixed_precision():
             perceptual = self.perceptual(avatars[:, :, *EYES], wanted[:, :, *EYES])
