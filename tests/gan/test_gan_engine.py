@@ -8,8 +8,17 @@ import pytest
 import portrait_style as ps
 from portrait_style import Region
 from portrait_style.gan import translate
-from portrait_style.gan.alignment import CHEEK_ZONE, HAIR_ZONE, aligned_crop, avatar_position, photo_position
-from portrait_style.gan.layout import without_second_mouth
+from portrait_style.gan.alignment import (
+    CHEEK_ZONE,
+    HAIR_ZONE,
+    aligned_crop,
+    aligned_head,
+    avatar_position,
+    photo_position,
+)
+from portrait_style.gan.locks import in_locks
+from portrait_style.gan.translator import Translator
+from portrait_style.images import Picture
 from portrait_style.parsing.geometry import avatar_frame
 from portrait_style.runtime import METADATA_KEY, shipped_weights
 
@@ -80,6 +89,29 @@ def test_the_hybrid_has_the_avatars_hair_in_the_photos_scene(portrait):
     assert np.abs(picture[330:].mean((0, 1)) - portrait.rgb[330:].mean((0, 1))).max() < 20
 
 
+def test_the_hybrid_draws_a_gradient_in_flat_tones(portrait):
+    rgb = portrait.rgb.copy()
+    rgb[330:] = np.linspace(60, 220, rgb.shape[1])[:, None]
+    photo = ps.Portrait(
+        Picture(rgb), portrait.faces, known_labels=portrait.labels * (np.indices(rgb.shape[:2])[0] < 300)
+    )
+    row = np.array(ps.stylize(photo, "azure", "gan", frame="photo"))[350:365, :, 1].mean(0)
+    steps = row[6:] - row[:-6]
+    assert np.median(steps) < 0.6 * steps.mean()
+
+
+def test_a_cut_out_hybrid_shows_no_background_beside_the_narrowed_jaw(portrait):
+    rgb = np.where(portrait.coarse[..., None] > 0, portrait.rgb, np.uint8((0, 255, 0)))
+    photo = ps.Portrait(Picture(rgb), portrait.faces, known_labels=portrait.labels)
+    picture = np.array(ps.stylize(photo, "crimson", "gan", frame="photo", background="clear")).astype(int)
+    solid = cv2.erode(picture[..., 3].astype(np.uint8), np.ones((5, 5), np.uint8)) > 250
+    assert (picture[..., 1] > picture[..., 0] + 100)[solid].sum() < 10
+
+
+def test_hair_that_the_photo_cuts_off_goes_on_to_the_top(portrait):
+    assert hair(avatar(portrait.rgb[55:], "azure")[:20]).argmax() == 2
+
+
 def test_translate_takes_batches_of_any_size(portrait):
     face = aligned_crop(portrait.rgb, avatar_frame(portrait.faces[0].anchors), 200)
     references = np.array([avatar(portrait, name, skin="reference") for name in ("crimson", "mint", "azure")] * 3)
@@ -114,10 +146,53 @@ def test_corrupt_and_mismatched_weights_are_errors(tmp_path):
             ps.Stylizer("azure", "gan", weights=weights)
 
 
-def test_a_mark_on_the_chin_goes_but_the_mouth_and_the_jaw_stay():
-    face, mouth = np.full((128, 128, 3), 230, np.uint8), np.zeros((128, 128), np.uint8)
-    mouth[88:96, 58:70] = 255
-    face[mouth > 0] = face[105, 40:90] = 60
-    marked = face.copy()
-    marked[100, 60:68] = 90
-    assert np.array_equal(without_second_mouth(marked, mouth), face)
+def test_a_beard_stays_and_a_shadow_on_one_side_is_none(portrait):
+    points = portrait.faces[0].landmarks.round().astype(np.int32)
+
+    def chin(darkened):
+        mask = cv2.fillPoly(np.zeros(portrait.labels.shape, np.uint8), [points[darkened]], 1) > 0
+        rgb = np.where((mask & (portrait.labels == Region.SKIN))[..., None], portrait.rgb // 5, portrait.rgb)
+        photo = ps.Portrait(Picture(rgb), portrait.faces, known_labels=portrait.labels)
+        return avatar(photo, "azure", skin="reference")[98:106, 58:70].mean()
+
+    assert chin([*range(3, 14), 35, 31]) < chin([*range(9), 57, 27]) - 50
+
+
+def test_dark_skin_leaves_the_whites_of_the_eyes_white(portrait):
+    darker = (portrait.rgb * (1 - 0.65 * portrait.mask(*(set(Region) - {0, 2, 3}))[..., None])).astype(np.uint8)
+    picture = avatar(darker, "raven")
+    assert picture[57:70, 39:55].min(2).max() > 200 > 100 > np.median(picture[CHEEK_ZONE].min(2))
+
+
+@pytest.mark.parametrize("style", ["raven", "chestnut", "blonde"])
+def test_a_bald_head_gets_no_stray_lines(portrait, style):
+    labels = np.where(portrait.labels == Region.HAIR, Region.SKIN, portrait.labels).astype(np.uint8)
+    forehead = avatar(portrait, style, labels=labels, skin="reference")[26:44, 46:82].astype(int)
+    assert np.abs(forehead - np.median(forehead, (0, 1))).max() < 20
+
+
+def test_thick_hair_ends_in_locks_and_a_close_crop_does_not():
+    rows = np.indices((128, 128))[0]
+
+    def hairline(depth):
+        hair = (rows < 30) & (rows >= 30 - depth)
+        return (rows * in_locks(hair, rows >= 30)).max(0)[40:88]
+
+    assert np.ptp(hairline(25)) > 8
+    assert np.ptp(hairline(4)) == 0
+
+
+def test_a_generator_of_the_first_layout_is_told_of_the_mouth_alone(portrait, tmp_path):
+    earlier = onnx.load(shipped_weights("gan"))
+    description = json.loads({entry.key: entry.value for entry in earlier.metadata_props}[METADATA_KEY])
+    del description["layout"]
+    onnx.helper.set_model_props(earlier, {METADATA_KEY: json.dumps(description)})
+    onnx.save(earlier, tmp_path / "earlier.onnx")
+    head = aligned_head(portrait, portrait.faces[0], True)
+    then, now = (Translator(weights).content(head)[..., 5] for weights in (tmp_path / "earlier.onnx", None))
+    assert then[84:98].any() and now[:84].any() and not then[:84].any()
+    assert hair(avatar(portrait, "azure", weights=tmp_path / "earlier.onnx")).argmax() == 2
+    onnx.helper.set_model_props(earlier, {METADATA_KEY: json.dumps(description | {"layout": 3})})
+    onnx.save(earlier, tmp_path / "later.onnx")
+    with pytest.raises(ps.InputError, match=r"later\.onnx.*needs a newer"):
+        Translator(tmp_path / "later.onnx")

@@ -8,9 +8,11 @@ import pytest
 import torch
 
 from portrait_style.cli.train import MODELS
+from portrait_style.errors import InputError, SettingError
 from portrait_style.parsing.geometry import shrink
 from portrait_style.runtime import load_network, shipped_weights, to_batch
 from portrait_style.training.detector import detector_targets
+from portrait_style.training.export import read_export
 from portrait_style.training.loop import train
 from portrait_style.training.options import Budget, GanOptions
 from portrait_style.training.parser import region_losses
@@ -87,6 +89,33 @@ def test_the_published_recipe_trains_every_layer_and_averages_the_generator(abla
     )
 
 
+def test_tidying_moves_the_generator_and_keeps_its_teacher(data, command, tmp_path):
+    values = inputs("gan", data) | {"init": "shipped", "rate": 1e-4}
+    status, _, said = command("train", "gan", *flags(values), "--tidy", "--steps", 2, "--device", "cpu", "-o", tmp_path)
+    assert status == 0, said
+    task = restored(GanOptions(**values, tidy=True), tmp_path)
+    shipped = read_export(shipped_weights("gan"), "gan")[0]["to_rgb.weight"].float()
+    assert torch.equal(task.teacher.to_rgb.weight, shipped)
+    assert not torch.equal(task.generator.to_rgb.weight, shipped)
+    assert task.step()["cel"] < 0.05  # The shipped generator was tidied towards the same drawing.
+    assert read_export(tmp_path / "gan.onnx", "gan")[1]["layout"] == 2
+    with pytest.raises(SettingError, match="tidy needs"):
+        GanOptions(**inputs("gan", data), tidy=True)
+
+
+def test_an_aligned_folder_of_format_1_is_finished_and_trained_on_in_that_format(data, tmp_path):
+    options = GanOptions(**inputs("gan", data), width=0.25)
+    record = {"format": 1, "reshaped": True, "photos": [str(data / "photos")], "anime": [str(data / "anime")]}
+    (tmp_path / "aligned").mkdir()
+    (tmp_path / "aligned" / "aligned.json").write_text(json.dumps(record))
+    task = restored(options, tmp_path)
+    assert task.layout_version == 1
+    assert task.photos[:, 5, 84:98].any() and not task.photos[:, 5, :84].any()
+    assert task.step()["sketch"] > 0
+    with pytest.raises(InputError, match="align into a new folder"):
+        restored(GanOptions(**inputs("gan", data), init="shipped", tidy=True), tmp_path)
+
+
 def test_a_label_scores_the_whole_set_that_it_allows():
     person = torch.tensor([False, True, True, True, True, True]).view(1, 6, 1, 1)
     as_region = [region_losses(20 * torch.eye(6)[index].view(1, 6, 1, 1), person)["likelihood"] for index in range(6)]
@@ -105,10 +134,10 @@ def test_detector_targets_point_at_sure_faces_and_leave_out_doubtful_ones():
 
 
 @cuda
-@pytest.mark.parametrize("model", [*MODELS, "paper"])
+@pytest.mark.parametrize("model", [*MODELS, "paper", "tidy"])
 def test_cuda_replays_steps_and_resumes(model, data, tmp_path, monkeypatch):
-    paper = {"preset": "paper", "width": 1 / 8} if model == "paper" else {}
-    options = MODELS.get(model, GanOptions)(**inputs("gan" if paper else model, data), **paper)
+    recipe = {"paper": {"preset": "paper", "width": 1 / 8}, "tidy": {"init": "shipped", "tidy": True}}.get(model, {})
+    options = MODELS.get(model, GanOptions)(**inputs("gan" if recipe else model, data), **recipe)
     monkeypatch.setattr(
         pkgutil.resolve_name(f"portrait_style.training.{options.task}"), "export", lambda *_, **__: None
     )
