@@ -7,10 +7,10 @@ import math
 import cv2
 import numpy as np
 
-from portrait_style.filters import sample
 from portrait_style.gan.architecture import SIZE
+from portrait_style.gan.edges import completed
 from portrait_style.parsing.faces import Face
-from portrait_style.parsing.geometry import Frame, avatar_frame, by_triples, crop, scaling, transform
+from portrait_style.parsing.geometry import Frame, avatar_frame, by_triples, crop
 from portrait_style.parsing.portrait import Portrait
 
 # Rows and columns of an aligned anime face that show its hair, its cheeks and each eye.
@@ -26,7 +26,6 @@ SCENE_HEIGHTS = (0.0, 0.5, 0.562, 0.735, 0.875, 1.17)
 JAW_NARROWING = 0.2
 # A crop this much wider than the avatar holds all that the warp pulls in.
 WARP_MARGIN = 1.375
-EDGE_INSET = 0.02  # Of that crop: the parser is unsure this near the photo's edge.
 
 
 def aligned_crop(rgb: np.ndarray, frame: Frame, size: int = SIZE) -> np.ndarray:
@@ -88,14 +87,6 @@ def reference_crop(portrait: Portrait) -> np.ndarray:
     return cv2.remap(aligned_crop(portrait.rgb, frame), columns, rows, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
 
-def _within_photo(grid: tuple[int, ...], to_photo: np.ndarray, side: int, photo_size: tuple[int, ...]) -> np.ndarray:
-    """For each cell of a grid over a `side`² crop, the nearest place in that grid that lies inside the photo."""
-    matrix = to_photo @ np.vstack([scaling(grid, (side, side)), [0, 0, 1]])
-    places = transform(np.dstack(np.meshgrid(*map(np.arange, grid))), matrix)
-    inset = np.minimum(EDGE_INSET * side * np.hypot(*to_photo[:, 0]), np.divide(photo_size, 4))
-    return transform(places.clip(inset, np.subtract(photo_size, 1) - inset), cv2.invertAffineTransform(matrix))
-
-
 def aligned_head(photo: Portrait, face: Face, reshaped: bool, frame: Frame | None = None) -> Portrait:
     """One head in the avatar's frame, at twice the generator's size, in anime proportions if `reshaped`.
 
@@ -105,6 +96,8 @@ def aligned_head(photo: Portrait, face: Face, reshaped: bool, frame: Frame | Non
     wide_size = round(size * WARP_MARGIN)
     matrix = (frame or avatar_frame(face.anchors)).scaled(WARP_MARGIN).to_picture(wide_size)
     wide = dataclasses.replace(photo, faces=(face,)).viewed(matrix, (wide_size, wide_size), parse_again=True)
+    if reshaped:
+        wide = completed(wide, matrix, photo.rgb.shape[1::-1])
 
     def framed(pixels: np.ndarray) -> np.ndarray:
         side = round(len(pixels) / WARP_MARGIN)
@@ -118,7 +111,5 @@ def aligned_head(photo: Portrait, face: Face, reshaped: bool, frame: Frame | Non
     landmarks = np.column_stack(avatar_position(x, y) if reshaped else (x, y)) * size - 0.5
     alpha = wide.picture.alpha
     picture = dataclasses.replace(wide.picture, rgb=framed(wide.rgb), alpha=None if alpha is None else framed(alpha))
-    # Beyond the photo's edge the parser sees a smear, so the regions at the edge go on.
-    inside = _within_photo(wide.shares.shape[1::-1], matrix, wide_size, photo.rgb.shape[1::-1])
-    shares = by_triples(lambda part: framed(sample(part, inside)), wide.shares)
+    shares = by_triples(framed, wide.shares)
     return Portrait(picture, (Face(landmarks.astype(np.float32)),), photo.threads, photo.device, shares)

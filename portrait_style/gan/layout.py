@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from portrait_style.filters import smooth
+from portrait_style.filters import disc, smooth
 from portrait_style.gan.architecture import SIZE
 from portrait_style.gan.locks import in_locks, strands
 from portrait_style.gan.sketch import face_sketch, mouth_sketch
@@ -13,19 +13,41 @@ from portrait_style.parsing.regions import COARSE, Region
 
 # Stored with aligned folders and with generators. In version 1 the sketch shows the mouth alone, and hair has no locks.
 LAYOUT_VERSION = 2
-OUTLINE_SOFTNESS = 1.6  # In pixels. The generator would draw every wobble of the parser's.
+OUTLINE_SOFTNESS, LEAST_AREA, CROWN_ROWS = 1.6, 130, 26  # In pixels.
+UNDECIDED = 255
 
 
 def head_layout(head: Portrait, version: int = LAYOUT_VERSION) -> np.ndarray:
     """uint8 (SIZE, SIZE, 3) of an aligned head: its coarse regions, the sketch's ink and the mouth's opening."""
-    softness = OUTLINE_SOFTNESS * (version > 1)
-    shares = by_triples(lambda part: smooth(cv2.resize(part, (SIZE, SIZE)), softness), head.shares)
-    regions = COARSE[shares.argmax(2)]
+    shares = by_triples(lambda part: cv2.resize(part, (SIZE, SIZE)), head.shares)
+    regions = _simple_regions(shares) if version > 1 else COARSE[shares.argmax(2)]
     points = (head.faces[0].landmarks + 0.5) / len(head.rgb)
     ink, opening = mouth_sketch(points)
     if version > 1:
         ink = np.maximum(ink, face_sketch(points, regions == Region.SKIN))
     return np.dstack([regions, ink, opening])
+
+
+def _simple_regions(shares: np.ndarray) -> np.ndarray:
+    """With smooth outlines, and without specks or slivers: the generator would outline each of the parser's slips."""
+    shares = by_triples(lambda part: smooth(part, OUTLINE_SOFTNESS), shares)
+    regions = COARSE[shares.argmax(2)]
+    crown = regions[:CROWN_ROWS]  # A parting there would be drawn as a bald stripe.
+    bridged = cv2.morphologyEx((crown == Region.HAIR).view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, 17), np.uint8))
+    crown[(bridged > 0) & (crown == Region.SKIN)] = Region.HAIR
+    for region, least_width in ((Region.SKIN, 7), (Region.HAIR, 3)):
+        present = regions == region
+        broad = cv2.morphologyEx(present.view(np.uint8), cv2.MORPH_OPEN, disc(least_width // 2))
+        _, parts, statistics, _ = cv2.connectedComponentsWithStats(broad)
+        kept = (statistics[:, cv2.CC_STAT_AREA] >= LEAST_AREA)[parts] & (broad > 0)
+        regions[present & (cv2.dilate(kept.view(np.uint8), disc(1)) == 0)] = UNDECIDED
+    decided = regions != UNDECIDED
+    _, nearest = cv2.distanceTransformWithLabels(
+        (~decided).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    table = np.zeros(nearest.max() + 1, np.uint8)
+    table[nearest[decided]] = regions[decided]
+    return table[nearest]
 
 
 def layout_masks(layout: np.ndarray, version: int = LAYOUT_VERSION) -> np.ndarray:
