@@ -3,7 +3,8 @@
 import atexit
 import gc
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -37,12 +38,22 @@ def render_from_cold(photo: "Picture", style: str, settings: Settings, **options
 
     from portrait_style.stylizer import Stylizer
 
-    _load_libraries(settings)
-    stylizer = Stylizer(style, **settings.changed())
-    with ThreadPoolExecutor(1) as pool:
+    with _without_collections(), ThreadPoolExecutor(1) as pool:
+        _load_libraries(settings)
+        stylizer = Stylizer(style, **settings.changed())
         # Parsing and guides need no kernel. Should the loading fail, the painting meets the same error.
         pool.submit(load_kernels_for, settings)
         return stylizer.render(photo, **options)
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Imports make many objects and no garbage, so collecting meanwhile only costs time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _load_libraries(settings: Settings) -> None:

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import math
+import weakref
 from dataclasses import dataclass
 
 import cv2
@@ -72,8 +73,11 @@ class Artwork:
     def __init__(self, portrait: Portrait) -> None:
         self.name = portrait.picture.name
         self.portrait = portrait.fitted(LONGEST_SIDE)
-        self.source = functools.lru_cache(4)(self._lay_out)
-        self._copy = functools.lru_cache(2)(self._make_copy)  # A new brush size keeps the copy that paints the face.
+        # Through a weak reference, or a cycle would hold each artwork's pixels until the next garbage collection.
+        weak = weakref.proxy(self)
+        self.source = functools.lru_cache(4)(functools.partial(Artwork._lay_out, weak))
+        # A new brush size keeps the copy that paints the face.
+        self._copy = functools.lru_cache(2)(functools.partial(Artwork._make_copy, weak))
 
     @cached
     def _painted_area(self) -> np.ndarray:

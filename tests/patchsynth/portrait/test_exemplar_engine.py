@@ -1,4 +1,5 @@
 import shutil
+import weakref
 
 import cv2
 import numpy as np
@@ -109,6 +110,14 @@ def test_an_artworks_face_that_was_taken_for_cloth_is_still_a_face(artwork):
     shares = np.eye(6, dtype=np.float32)[np.where(artwork.coarse == 1, Region.CLOTH, artwork.coarse)]
     labels = materials(ps.Portrait(artwork.picture, artwork.faces, known_shares=shares), in_artwork=True)
     assert (labels[artwork.labels == Region.NOSE] == Region.NOSE).mean() > 0.9
+
+
+def test_a_dropped_stylizer_frees_its_artwork_at_once(artwork, portrait):
+    stylizer = ps.Stylizer(artwork)
+    stylizer(portrait, size=96)
+    held = weakref.ref(stylizer.engine.artwork_for(portrait))
+    del stylizer
+    assert held() is None
 
 
 def test_missing_cloth_borrows_from_hair_and_not_from_the_face(artwork, portrait):
