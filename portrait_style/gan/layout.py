@@ -39,7 +39,7 @@ def _simple_regions(shares: np.ndarray) -> np.ndarray:
         present = regions == region
         broad = cv2.morphologyEx(present.view(np.uint8), cv2.MORPH_OPEN, disc(least_width // 2))
         _, parts, statistics, _ = cv2.connectedComponentsWithStats(broad)
-        kept = (statistics[:, cv2.CC_STAT_AREA] >= LEAST_AREA)[parts] & (broad > 0)
+        kept = (statistics[:, cv2.CC_STAT_AREA] >= LEAST_AREA)[parts.astype(np.intp)] & (broad > 0)
         regions[present & (cv2.dilate(kept.view(np.uint8), disc(1)) == 0)] = UNDECIDED
     decided = regions != UNDECIDED
     _, nearest = cv2.distanceTransformWithLabels(

@@ -24,15 +24,17 @@ REGION_CODES = {
 }
 # Three more channels for the facial parts. Dark ones (brow, iris, frames) lie near each other, to stand in if needed.
 PART_CODES = {
-    Region.GLASSES: (44, 0, 0),
-    Region.BROW: (36, 0, 0),
-    Region.EYE: (0, 68, 0),
-    Region.IRIS: (60, 68, 0),
-    Region.NOSE: (0, 0, 10),
-    Region.UPPER_LIP: (16, 0, 68),
-    Region.LOWER_LIP: (0, 0, 68),
-    Region.MOUTH: (0, 24, 16),
+    Region.GLASSES: (110, 0, 0),
+    Region.BROW: (90, 0, 0),
+    Region.EYE: (0, 170, 0),
+    Region.IRIS: (150, 170, 0),
+    Region.NOSE: (0, 0, 25),
+    Region.UPPER_LIP: (40, 0, 170),
+    Region.LOWER_LIP: (0, 0, 170),
+    Region.MOUTH: (0, 60, 40),
 }
+# In the default preset tone and contrast draw the features, and firm codes would put the artwork's own in their place.
+PART_SHARES = {"default": 0.4, "paper": 1.0}
 # By group: how much its lightness matters, and the least spread that counts as shading and not as noise.
 TONE_SHARES = {Region.BACKGROUND: 0.55, Region.SKIN: 1.0, Region.HAIR: 0.8, Region.CLOTH: 0.7, Region.HAT: 0.7}
 TONE_FLOORS = {Region.BACKGROUND: 16, Region.SKIN: 5, Region.HAIR: 8, Region.CLOTH: 10, Region.HAT: 10}
@@ -93,7 +95,8 @@ class Subject:
 def semantic(subject: Subject) -> np.ndarray:
     """What each pixel is, with soft edges."""
     regions = np.array([REGION_CODES[Region(donor)] for donor in subject.donors], np.uint8)
-    parts = np.array([PART_CODES.get(region, (0, 0, 0)) for region in Region], np.uint8) * np.uint8(subject.has_parts)
+    share = PART_SHARES[subject.settings.preset] * subject.has_parts
+    parts = (np.array([PART_CODES.get(region, (0, 0, 0)) for region in Region]) * share).round().astype(np.uint8)
     planes = [
         smooth(look_up(subject.labels, channel), softness * subject.unit)
         for table, softness in ((regions, 0.012), (parts, 0.007))
