@@ -81,7 +81,7 @@ class Stylizer:
             if settings.engine == "gan":
                 from portrait_style.hybrid import paint_hybrid
 
-                return paint_hybrid(self.engine, portrait, size, settings, trace)
+                return paint_hybrid(self.engine, portrait, size, settings, trace), portrait
             return self.engine.paint(portrait, size, settings, trace), portrait
         face, side = portrait.faces[settings.faces[0] if settings.faces else 0], settings.size or AVATAR_SIZE
         if settings.engine == "gan":

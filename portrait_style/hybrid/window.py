@@ -1,22 +1,26 @@
 """The part of a picture that one avatar goes into."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
 from portrait_style.filters import blend, sample, smooth
-from portrait_style.gan.alignment import photo_position, position_in_scene
+from portrait_style.gan.alignment import photo_position
 from portrait_style.gan.architecture import SIZE
 from portrait_style.parsing.geometry import Frame, shrink, transform
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import Region
 
+Shape = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
+
 REACH = 0.85  # From the frame's middle, in its sides.
 
 
 class Window:
-    """Its maps are smooth, so they are kept at the generator's size. `reshaped` avatars have anime's proportions."""
+    """`shape` tells which part of the avatar goes at each place of the frame. Its maps are smooth, and small."""
 
-    def __init__(self, size: tuple[int, int], frame: Frame, reshaped: bool) -> None:
+    def __init__(self, size: tuple[int, int], frame: Frame, shape: Shape | None) -> None:
         middle = np.array([frame.x, frame.y])
         start, stop = ((middle + way * REACH * frame.side).clip(0, size).astype(int) for way in (-1, 1))
         self._part, self._size = np.s_[start[1] : stop[1], start[0] : stop[0]], tuple((stop - start).tolist())
@@ -25,17 +29,17 @@ class Window:
         pixels = np.dstack(np.meshgrid(along, along)) * self._size - 0.5 + start
         here = transform(pixels, frame.to_crop(1)) + 0.5
         x, y = np.moveaxis(here, 2, 0)
-        in_avatar = position_in_scene(x, y) if reshaped else (x, y)
+        in_avatar = shape(x, y) if shape else (x, y)
         self._places = np.dstack(in_avatar).astype(np.float32)
-        there = np.dstack(photo_position(*in_avatar)) if reshaped else here
+        there = np.dstack(photo_position(*in_avatar))
         pull = np.interp(np.abs(x - 0.5), (0.3, 0.6), (1, 0)) * np.interp(y, (0.95, 1.3), (1, 0))
         self._moves = (pull[..., None] * (there - here) @ frame.to_picture(1)[:, :2].T).astype(np.float32)
 
-    def reshape(self, picture: np.ndarray, method: int = cv2.INTER_LINEAR) -> None:
+    def reshape(self, picture: np.ndarray) -> None:
         """In place: move the photo's jaw, neck and collar to where the avatar has them."""
         if all(self._size):
             moves = cv2.resize(self._moves, self._size)
-            picture[self._part] = sample(picture[self._part], moves, method | cv2.WARP_RELATIVE_MAP)
+            picture[self._part] = sample(picture[self._part], moves, cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP)
 
     def paste(self, painting: np.ndarray, avatar: np.ndarray, head: Portrait) -> None:
         """In place: the avatar's person, fading out before the frame's edge."""

@@ -77,7 +77,7 @@ def test_aligning_turns_photos_upright_and_leaves_out_those_without_a_face(photo
     Image.fromarray(np.rot90(photo)).save(photos / "b.PNG", exif=exif)
     Image.new("RGB", (64, 64)).save(photos / "c.png")
     align_folders([photos], [photos], aligned, reshaped=True)
-    faces, anime = aligned_files(aligned, reshaped=True)
+    faces, anime, _ = aligned_files(aligned, reshaped=True)
     assert (len(faces), len(anime)) == (2, 3)
     assert np.array_equal(*(read_picture(file).rgb for file in faces))
     regions, _, opening = np.moveaxis(read_picture(faces[0].with_suffix(".png")).rgb, 2, 0)

@@ -100,7 +100,7 @@ def test_the_hybrid_draws_a_gradient_in_flat_tones(portrait):
     assert np.median(steps) < 0.6 * steps.mean()
 
 
-def test_a_cut_out_hybrid_shows_no_background_beside_the_narrowed_jaw(portrait):
+def test_a_cut_out_hybrid_shows_no_background_beside_the_jaw(portrait):
     rgb = np.where(portrait.coarse[..., None] > 0, portrait.rgb, np.uint8((0, 255, 0)))
     photo = ps.Portrait(Picture(rgb), portrait.faces, known_labels=portrait.labels)
     picture = np.array(ps.stylize(photo, "crimson", "gan", frame="photo", background="clear")).astype(int)
