@@ -68,7 +68,7 @@ def _paired_eyes(avatars: Tensor) -> Tensor:
 
 
 def _hair(flat: Tensor, taught: Tensor, layout: Layout, colour: Tensor) -> Tensor:
-    """In exactly `colour`: the photo's shadows, the teacher's strands and the layout's, and a sheen."""
+    """In `colour`, with the photo's shadows, the teacher's shading, the layout's strands and a sheen."""
     # The teacher puts earrings and collars beside the neck.
     behind_neck = (bell(places(taught.device), 0.5, 0.8, 0.29, 0.21) * 1.6).clamp(max=1)
     lightness = blur(grey(taught), 0.8) + 0.08
