@@ -7,6 +7,10 @@ from torch import Tensor
 from torch.nn import functional as F
 
 
+def channels_last(pictures: Tensor) -> Tensor:
+    return pictures.contiguous(memory_format=torch.channels_last)
+
+
 def grey(pictures: Tensor) -> Tensor:
     return 0.299 * pictures[:, :1] + 0.587 * pictures[:, 1:2] + 0.114 * pictures[:, 2:3]
 

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from portrait_style.datasets.bank import PictureBank, view_points
 from portrait_style.datasets.chance import Chance, on_some, smooth_noise
-from portrait_style.datasets.filters import blur, grey, resample, standardize
+from portrait_style.datasets.filters import blur, channels_last, grey, resample, standardize
 from portrait_style.datasets.listing import training_pictures
 from portrait_style.patchsynth.whitening import WhiteningPair, covariance_roots
 
@@ -28,7 +28,7 @@ class Looks:
         pictures = on_some(pictures, *media, *([] if self._vgg is None else [(0.2, self._transfer_style)]))
         pictures = on_some(pictures, (0.15, wild_colours))
         pictures = on_some(pictures, (0.1, out_of_focus), (0.2, grain))
-        return on_some(pictures, (0.8, lighting)).contiguous(memory_format=torch.channels_last)
+        return channels_last(on_some(pictures, (0.8, lighting)))
 
     def _transfer_style(self, pictures: Tensor) -> Tensor:
         """The whitening and colouring transform of Li et al. 2017, at a random strength."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from portrait_style.datasets.filters import channels_last
 from portrait_style.errors import InputError, MissingExtraError, PortraitStyleError, SettingError
 from portrait_style.evaluation.inputs import Pictures
 
@@ -84,9 +85,7 @@ def timm_inception(device: str) -> Extractor:
         pixels = _as_batch(picture, place) / 127.5 - 1
         return nn.functional.interpolate(pixels, (299, 299), mode="bilinear", antialias=True)
 
-    return lambda pictures: network(
-        torch.cat([resized(picture) for picture in pictures]).contiguous(memory_format=torch.channels_last)
-    )
+    return lambda pictures: network(channels_last(torch.cat([resized(picture) for picture in pictures])))
 
 
 def tensorflow_inception(weights: Path, device: str) -> Extractor:

@@ -11,6 +11,7 @@ from torch import Tensor
 from portrait_style.datasets.avatars import align_folders, aligned_files
 from portrait_style.datasets.bank import load_all, to_device
 from portrait_style.datasets.chance import Chance, on_some
+from portrait_style.datasets.filters import channels_last
 from portrait_style.datasets.looks import grain, out_of_focus
 from portrait_style.evaluation.distribution import InceptionFeatures, kid
 from portrait_style.filters import flattened
@@ -34,10 +35,6 @@ def read_face(file: Path, layout_version: int | None = None, flat: bool = False)
         return rgb
     masks = layout_masks(read_picture(file.with_suffix(".png")).rgb, layout_version)
     return np.dstack([rgb, masks, flattened(rgb)] if flat else [rgb, masks])
-
-
-def channels_last(pictures: Tensor) -> Tensor:
-    return pictures.contiguous(memory_format=torch.channels_last)
 
 
 def varied(photos: Tensor) -> Tensor:

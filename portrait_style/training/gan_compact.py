@@ -6,12 +6,12 @@ from torch.nn import functional as F
 
 from portrait_style.datasets.bank import view_points
 from portrait_style.datasets.chance import Chance, smooth_noise
-from portrait_style.datasets.filters import blur, grey, resample
+from portrait_style.datasets.filters import blur, channels_last, grey, resample
 from portrait_style.gan import losses
 from portrait_style.gan.architecture import SIZE
 from portrait_style.gan.draft import Layout, draft_losses, without_mouth
 from portrait_style.gan.projected import FACE, ProjectedDiscriminator, Projection
-from portrait_style.training.gan import GanTask, channels_last, varied
+from portrait_style.training.gan import GanTask, varied
 from portrait_style.training.options import GanOptions
 from portrait_style.training.perceptual import PerceptualLoss
 from portrait_style.training.task import Statistics

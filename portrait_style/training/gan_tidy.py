@@ -5,11 +5,11 @@ import copy
 import torch
 from torch.nn import functional as F
 
-from portrait_style.datasets.filters import blur
+from portrait_style.datasets.filters import blur, channels_last
 from portrait_style.errors import InputError
 from portrait_style.gan.cel import draw_cel, under_wig
 from portrait_style.gan.draft import Layout, reference_colours
-from portrait_style.training.gan import GanTask, channels_last, varied
+from portrait_style.training.gan import GanTask, varied
 from portrait_style.training.options import GanOptions
 from portrait_style.training.perceptual import PerceptualLoss
 from portrait_style.training.task import Statistics

@@ -9,7 +9,7 @@ from torch.nn import functional as F
 
 from portrait_style.datasets.bank import PictureBank, view_points
 from portrait_style.datasets.chance import Chance, smooth_noise
-from portrait_style.datasets.filters import blur
+from portrait_style.datasets.filters import blur, channels_last
 from portrait_style.datasets.listing import training_pictures
 from portrait_style.gan.architecture import SIZE
 from portrait_style.gan.upscaler import FACTOR, Upscaler
@@ -48,7 +48,7 @@ class UpscalerTask(SupervisedTask):
         small = F.avg_pool2d(large.lerp(blur(large, 2.6), chance.uniform(0.2, 1)), FACTOR)
         noise = torch.randn_like(small[:, :1]) * chance.uniform(0, 0.012)
         noise = noise + smooth_noise(small, 3, CROP // 10) * chance.uniform(0, 0.012)
-        return (small + noise).contiguous(memory_format=torch.channels_last), large
+        return channels_last(small + noise), large
 
     def _cels(self, count: int) -> Tensor:
         """Layers of outlined shapes in anime's colours. A shape is where a stretched noise field is high."""

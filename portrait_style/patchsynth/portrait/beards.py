@@ -11,7 +11,7 @@ from portrait_style.parsing.regions import Region
 BEARD_CROP = 96
 
 
-def find_beard(labels: np.ndarray, rgb: np.ndarray, face: Face, in_artwork: bool = False) -> np.ndarray:
+def find_beard(labels: np.ndarray, rgb: np.ndarray, face: Face, in_artwork: bool) -> np.ndarray:
     """A bool map of the skin below the nose whose colour, on both sides of the face, is far from any on the cheeks."""
     view = face.frame.scaled(2.0, 0.25)
     matrix, size = view.to_crop(BEARD_CROP), (BEARD_CROP, BEARD_CROP)
