@@ -18,7 +18,7 @@ import numpy as np
 from portrait_style.errors import PortraitStyleError
 from portrait_style.evaluation.plan import Plan
 from portrait_style.evaluation.runner import evaluate
-from portrait_style.gan.architecture import ABLATIONS
+from portrait_style.networks.architecture import ABLATIONS
 from portrait_style.training.loop import train
 from portrait_style.training.options import Budget, GanOptions
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 import portrait_style as ps
-from portrait_style.patchsynth.portrait.appearance import appearance_guide
-from portrait_style.patchsynth.portrait.artwork import face_unit
+from portrait_style.exemplar.appearance import appearance_guide
+from portrait_style.exemplar.artwork import face_unit
 
 if __name__ == "__main__":
     correlations, differences = [], []

@@ -14,11 +14,11 @@ from portrait_style.errors import (
 )
 
 if TYPE_CHECKING:
+    from portrait_style.outcome import Outcome
     from portrait_style.parsing.faces import Face
     from portrait_style.parsing.portrait import Portrait, parse
     from portrait_style.parsing.regions import Region
     from portrait_style.pipelines.batch import stylize_files
-    from portrait_style.pipelines.outcome import Outcome
     from portrait_style.result import Result
     from portrait_style.settings import Settings
     from portrait_style.styles import builtin_styles
@@ -31,7 +31,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 _MODULES = {
     "Face": "parsing.faces",
-    "Outcome": "pipelines.outcome",
+    "Outcome": "outcome",
     "Portrait": "parsing.portrait",
     "Region": "parsing.regions",
     "Result": "result",

@@ -10,6 +10,7 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Annotated, Any
 
+from portrait_style.engines import ENGINES, EngineKind
 from portrait_style.errors import SettingError
 
 GUIDE_NAMES = ("semantic", "position", "appearance", "tone", "contrast", "alignment")
@@ -17,7 +18,7 @@ STYLED_REGIONS = ("background", "skin", "hair", "cloth")
 LARGEST_SIZE = 16_384
 
 CHOICES = {
-    "engine": ("exemplar", "gan"),
+    "engine": tuple(ENGINES),
     "preset": ("default", "paper"),
     "frame": (None, "photo", "face"),
     "colours": ("artwork", "photo"),
@@ -28,10 +29,6 @@ CHOICES = {
 }
 RANGES = {"strength": (0, 1), "brush": (0.25, 4), "blend": (0, 1)}
 WHOLE_RANGES = {"seed": (0, math.inf), "size": (16, LARGEST_SIZE), "threads": (1, 1024), "appearance_layer": (1, 5)}
-ENGINE_ONLY = {
-    "exemplar": ("colours", "brush", "guide_weights", "region_styles", "style_labels", "vgg", "appearance_layer"),
-    "gan": ("skin", "weights", "blend_with", "blend"),
-}
 # A Stylizer reads these when it prepares the style, so one call cannot change them.
 PREPARED = ("engine", "weights", "blend_with", "region_styles", "style_labels", "landmarks", "device")
 
@@ -104,11 +101,11 @@ class Settings:
 
     def _check_combinations(self) -> None:
         changed = self.changed()
-        for engine, names in ENGINE_ONLY.items():
-            for name in names:
+        for engine, kind in ENGINES.items():
+            for name in kind.options:
                 if engine != self.engine and name in changed:
                     raise SettingError(f"{name} is a setting of the {engine} engine, not of the {self.engine} engine")
-        if self.engine == "gan" and self.preset == "paper" and self.weights is None:
+        if self.preset in self.kind.presets_needing_weights and self.weights is None:
             raise SettingError("no generator of the paper's size ships, so that preset needs --weights")
         if "appearance_layer" in changed and self.vgg is None:
             raise SettingError("the shipped appearance network is relu3_1; another layer needs --vgg")
@@ -134,8 +131,20 @@ class Settings:
         return {"landmarks": self.landmarks, "threads": self.threads, "device": self.device}
 
     @property
+    def kind(self) -> EngineKind:
+        return ENGINES[self.engine]
+
+    @property
+    def chosen_frame(self) -> str:
+        return self.frame or self.kind.frame
+
+    @property
     def avatar(self) -> bool:
-        return self.frame == "face" or (self.frame is None and self.engine == "gan")
+        return self.chosen_frame == "face"
+
+    @property
+    def synthesizes(self) -> bool:
+        return self.chosen_frame in self.kind.synthesized_frames
 
 
 _DEFAULTS: dict[str, Any] = {

@@ -1,21 +1,20 @@
 """Chooses the engine, holds the prepared style, and takes a photo through to a picture."""
 
+import pkgutil
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from portrait_style.compositing import finish
+from portrait_style.engine import Engine
 from portrait_style.errors import InputError, SettingError
 from portrait_style.files import PathLike, check_output
 from portrait_style.images import PictureSource, read_picture, to_pil
-from portrait_style.parsing.geometry import avatar_frame
 from portrait_style.parsing.portrait import Portrait, parse
 from portrait_style.result import Result, Trace
 from portrait_style.settings import PREPARED, Settings
 from portrait_style.styles.files import write_style
-
-AVATAR_SIZE = 512
 
 
 class Stylizer:
@@ -26,16 +25,8 @@ class Stylizer:
 
     def __init__(self, style: Any, engine: str = "exemplar", preset: str = "default", **settings: Any) -> None:
         self.settings = Settings().replace(engine=engine, preset=preset, **settings)
-        self.engine: Any
         # Each engine's libraries load only when it is chosen.
-        if engine == "gan":
-            from portrait_style.gan.engine import GanEngine
-
-            self.engine = GanEngine(style, self.settings)
-        else:
-            from portrait_style.patchsynth.portrait.engine import ExemplarEngine
-
-            self.engine = ExemplarEngine(style, self.settings)
+        self.engine: Engine = pkgutil.resolve_name(self.settings.kind.implementation)(style, self.settings)
 
     def __call__(self, photo: PictureSource | Portrait, **options: Any) -> Any:
         """An array for an array, and a PIL image for anything else. The keywords are those of `render`."""
@@ -67,27 +58,12 @@ class Stylizer:
         if labels is not None:
             portrait = portrait.with_labels(labels)
         require_faces(portrait, settings)
-        painting, shown = self.paint(portrait, settings, trace)
+        painting, shown = self.engine.paint(portrait, settings, trace)
         with trace.stage("finishing"):
             picture = finish(painting, shown, settings)
         if progress is not None:
             progress(1.0)
         return Result(picture, portrait, trace)
-
-    def paint(self, portrait: Portrait, settings: Settings, trace: Trace) -> tuple[np.ndarray, Portrait]:
-        """The painting, and the photo in the painting's frame."""
-        if not settings.avatar:
-            size = portrait.size_with_longer_side(settings.size or max(portrait.rgb.shape[:2]))
-            if settings.engine == "gan":
-                from portrait_style.hybrid import paint_hybrid
-
-                return paint_hybrid(self.engine, portrait, size, settings, trace), portrait
-            return self.engine.paint(portrait, size, settings, trace), portrait
-        face, side = portrait.faces[settings.faces[0] if settings.faces else 0], settings.size or AVATAR_SIZE
-        if settings.engine == "gan":
-            return self.engine.draw(portrait, face, side, settings, trace)
-        head = portrait.led_by(face).viewed(avatar_frame(face.anchors).to_picture(side), (side, side))
-        return self.engine.paint(head, (side, side), settings, trace), head
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the prepared style as a .style file, which opens without running a network."""

@@ -10,7 +10,7 @@ import dataclasses
 import sys
 
 import portrait_style as ps
-from portrait_style.gan.architecture import SIZE
+from portrait_style.networks.architecture import SIZE
 from portrait_style.styles import DEMO_PHOTO
 from portrait_style.styles.files import write_style
 

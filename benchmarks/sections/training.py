@@ -21,7 +21,7 @@ def training(inputs: Inputs) -> None:
     import torch
     from safetensors.torch import save_file
 
-    from portrait_style.patchsynth.whitening import FULL_WIDTHS, WhiteningPair
+    from portrait_style.networks.whitening import FULL_WIDTHS, WhiteningPair
 
     folder = inputs.scratch / "training"
     photos, faces = _labelled_set(inputs.portraits(4), folder)

@@ -28,7 +28,7 @@ def tune_process() -> None:
 
 
 def load_kernels_for(settings: Settings) -> None:
-    if _uses_synthesizer(settings):
+    if settings.synthesizes:
         load_synthesizer()
 
 
@@ -62,16 +62,12 @@ def _load_libraries(settings: Settings) -> None:
     from portrait_style.threads import Workers
 
     models = ["detector", "landmarks", "parser"]
-    if settings.engine == "gan" and settings.weights is None:
-        models.append("gan")
+    if settings.kind.network and settings.weights is None:
+        models.append(settings.kind.network)
     tasks: list[Callable[[], object]] = [
         partial(load_network, model, threads=settings.threads, device=settings.device) for model in models
     ]
-    if _uses_synthesizer(settings):
+    if settings.synthesizes:
         tasks.insert(0, partial(import_module, "portrait_style.patchsynth"))
     with Workers(settings.threads) as workers:
         workers.map(lambda task: task(), tasks)
-
-
-def _uses_synthesizer(settings: Settings) -> bool:
-    return settings.engine == "exemplar" or not settings.avatar

@@ -13,7 +13,7 @@ from portrait_style.cli.startup import load_kernels_for, render_from_cold
 from portrait_style.cli.terminal import progress_bar, say
 from portrait_style.cli.tools import Overwrite
 from portrait_style.errors import OutputError, PortraitStyleError, SettingError
-from portrait_style.pipelines.outcome import Outcome
+from portrait_style.outcome import Outcome
 from portrait_style.settings import Settings
 from portrait_style.video.formats import is_video
 
@@ -55,7 +55,7 @@ def stylize(
     to_folder = output is not None and (output.endswith(("/", os.sep)) or os.path.isdir(output))  # noqa: PTH112
     if (labels or save_guides) and (several or scheduler or is_video(photo)):
         raise SettingError("--labels and --save-guides go with one photo in one style, on this machine")
-    if save_guides and settings.engine == "gan" and settings.avatar:
+    if save_guides and not settings.synthesizes:
         raise SettingError("--save-guides has nothing to save: an anime avatar is drawn without guides")
     if scheduler and any(map(is_video, photos)):
         raise SettingError("a video is painted on one machine, since each frame needs the last: leave out --scheduler")
@@ -92,7 +92,7 @@ def _paint_photo(
     photo: Path, style: str, output: Path, settings: Settings, overwrite: bool, labels: Path | None, guides: Path | None
 ) -> Outcome:
     from portrait_style.images import check_picture_output, read_picture, write_picture
-    from portrait_style.pipelines.sources import style_inputs
+    from portrait_style.styles.sources import style_inputs
 
     inputs = [photo, *filter(None, [labels]), *style_inputs([style], settings)]
     check_picture_output(output, inputs=inputs, overwrite=overwrite)

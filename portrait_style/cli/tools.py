@@ -70,6 +70,6 @@ def import_anigan(checkpoint: Path, output: Output, overwrite: Overwrite = False
     """Convert the AniGAN authors' released checkpoint. The result is an .onnx file for --weights."""
     check_output(output, inputs=[checkpoint], overwrite=overwrite)
     with needs_extra("importing a checkpoint", "train"):
-        from portrait_style.gan.export import export_generator, read_released
+        from portrait_style.networks.generator_files import export_generator, read_released
     export_generator(read_released(checkpoint), output)
     print(output)

@@ -18,8 +18,8 @@ from portrait_style.datasets.listing import training_pictures
 from portrait_style.errors import InputError, OutputError
 from portrait_style.files import replacing
 from portrait_style.gan.alignment import aligned_head, reference_crop
-from portrait_style.gan.architecture import SIZE
 from portrait_style.gan.layout import LAYOUT_VERSION, head_layout
+from portrait_style.networks.architecture import SIZE
 from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.portrait import Portrait, parse
 from portrait_style.threads import Workers

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from portrait_style.datasets.chance import Chance
+from portrait_style.datasets.sampler import Sampler
 from portrait_style.images import read_picture
 from portrait_style.parsing.geometry import PADDING_GREY
 from portrait_style.threads import Workers
@@ -56,8 +56,8 @@ class Views:
         count, device = len(sides), sides.device
         cos, sin = angles.cos(), angles.sin()
         turn = torch.stack([cos, -sin, sin, cos], 1).view(-1, 2, 2)
-        axes = turn @ (torch.eye(2, device=device) + Chance(count, device, (2, 2)).normal(stretch))
-        mirrored = Chance(count, device).happens(0.5)
+        axes = turn @ (torch.eye(2, device=device) + Sampler(count, device, (2, 2)).normal(stretch))
+        mirrored = Sampler(count, device).happens(0.5)
         signs = torch.stack([1 - 2 * mirrored.float(), torch.ones_like(sides)], 1)
         return cls(centres, axes * signs[:, None] * sides[:, None, None] / 2, mirrored)
 
@@ -103,13 +103,13 @@ class PictureBank:
 
     def random_views(self, index: Tensor, zoom: tuple[float, float], shift: float, turn: float) -> Views:
         """Views about the middle; at zoom 1 they hold the whole picture."""
-        chance, sizes = Chance(len(index), index.device), self.sizes[index]
-        centres = sizes * (0.5 + Chance(len(index), index.device, (2,)).uniform(-shift, shift))
-        return Views.of(centres, sizes.amax(1) / chance.log_uniform(*zoom), chance.normal(turn))
+        sampler, sizes = Sampler(len(index), index.device), self.sizes[index]
+        centres = sizes * (0.5 + Sampler(len(index), index.device, (2,)).uniform(-shift, shift))
+        return Views.of(centres, sizes.amax(1) / sampler.log_uniform(*zoom), sampler.normal(turn))
 
     def random_crops(self, count: int, size: int, zoom: tuple[float, float], turn: float = 0.2) -> Tensor:
         """Crops that are filled to their edges."""
-        index = Chance(count, self.pixels.device).index(len(self))
+        index = Sampler(count, self.pixels.device).index(len(self))
         views = self.random_views(index, zoom, 0.3, turn)
         return self.sample(index, self.grid(index, views, view_points(size, index.device)), "reflection")
 

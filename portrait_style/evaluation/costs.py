@@ -9,11 +9,11 @@ from typing import Any
 
 from portrait_style.errors import PortraitStyleError
 from portrait_style.evaluation.patches import energy
+from portrait_style.exemplar.artwork import face_unit
+from portrait_style.exemplar.presets import choose_recipe
 from portrait_style.images import Picture
 from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.portrait import Portrait
-from portrait_style.patchsynth.portrait.artwork import face_unit
-from portrait_style.patchsynth.portrait.presets import choose_recipe
 from portrait_style.settings import Settings
 from portrait_style.stylizer import Stylizer
 

@@ -12,13 +12,13 @@ from portrait_style.errors import InputError
 from portrait_style.evaluation.sampling import Pair, Sample, picture_names
 from portrait_style.evaluation.variants import Variant
 from portrait_style.evaluation.workspace import Workspace, array_digest, make_folder
-from portrait_style.gan.architecture import SIZE
 from portrait_style.images import Picture, read_picture
+from portrait_style.networks.architecture import SIZE
 from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.portrait import Portrait, remeasured
-from portrait_style.pipelines.sources import files_of, with_sources
 from portrait_style.pipelines.stamps import digest, file_digest, release_digest
 from portrait_style.styles.files import SUFFIX, Style, write_style
+from portrait_style.styles.sources import files_of, with_sources
 from portrait_style.stylizer import Stylizer
 
 _NOT_STYLIZING = ("cli", "datasets", "evaluation", "pipelines", "training", "video", "web")

@@ -13,8 +13,8 @@ from portrait_style.errors import InputError
 from portrait_style.evaluation.likeness import GALLERY
 from portrait_style.evaluation.plan import Plan
 from portrait_style.gan.alignment import aligned_crop, reference_crop
-from portrait_style.gan.architecture import SIZE
 from portrait_style.images import Picture, list_pictures, read_picture
+from portrait_style.networks.architecture import SIZE
 from portrait_style.parsing.geometry import avatar_frame, shrink, transform
 from portrait_style.parsing.portrait import Portrait, parse
 from portrait_style.pipelines.stamps import digest, file_digest

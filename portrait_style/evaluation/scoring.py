@@ -106,7 +106,7 @@ class Scorer:
                 method.prepare(pair.style).render(pair.photo.portrait.picture)
                 warm = True
             if method.engine == "exemplar":
-                _ = method.parsed(pair.style).shares  # Parsing the artwork is no part of a photo's time.
+                _ = method.parsed(pair.style).probabilities  # Parsing the artwork is no part of a photo's time.
             return costs.timed(method.prepare(pair.style), pair.photo.portrait.picture)
 
         def energy(pair: Pair) -> Row:

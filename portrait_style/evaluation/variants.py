@@ -9,8 +9,8 @@ from typing import Any
 
 from portrait_style.errors import SettingError
 from portrait_style.evaluation.plan import Plan
-from portrait_style.pipelines.sources import FILE_SETTINGS
 from portrait_style.settings import ENGINE_ONLY, RANGES, WHOLE_RANGES, Settings
+from portrait_style.styles.sources import FILE_SETTINGS
 
 MOST_METHODS = 200
 # All methods must frame the same pictures alike, on the same hardware.

@@ -7,8 +7,8 @@ import math
 import cv2
 import numpy as np
 
-from portrait_style.gan.architecture import SIZE
 from portrait_style.gan.edges import completed
+from portrait_style.networks.architecture import SIZE
 from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import Frame, avatar_frame, by_triples, crop
 from portrait_style.parsing.portrait import Portrait
@@ -111,5 +111,5 @@ def aligned_head(photo: Portrait, face: Face, reshaped: bool, frame: Frame | Non
     landmarks = np.column_stack(avatar_position(x, y) if reshaped else (x, y)) * size - 0.5
     alpha = wide.picture.alpha
     picture = dataclasses.replace(wide.picture, rgb=framed(wide.rgb), alpha=None if alpha is None else framed(alpha))
-    shares = by_triples(framed, wide.shares)
-    return Portrait(picture, (Face(landmarks.astype(np.float32)),), photo.threads, photo.device, shares)
+    probabilities = by_triples(framed, wide.probabilities)
+    return Portrait(picture, (Face(landmarks.astype(np.float32)),), photo.threads, photo.device, probabilities)

@@ -39,7 +39,7 @@ def add_beard(avatar: np.ndarray, head: Portrait) -> np.ndarray:
 def _darkness(head: Portrait) -> dict[str, float]:
     """How much darker than the cheek each zone is, on the side where it is less so: a shadow falls on one."""
     points, red = head.faces[0].landmarks, np.log(head.rgb[..., 0] + np.float32(20))
-    skin = cv2.resize(head.shares[..., Region.SKIN], red.shape[::-1]) > 0.5
+    skin = cv2.resize(head.probabilities[..., Region.SKIN], red.shape[::-1]) > 0.5
 
     def level(corners: np.ndarray) -> float:
         values = red[hull_mask(corners, red.shape) & skin]

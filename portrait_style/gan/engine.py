@@ -5,13 +5,14 @@ from typing import Any
 import cv2
 import numpy as np
 
+from portrait_style.engine import Engine, Painting, chosen_face, result_size
 from portrait_style.errors import SettingError
 from portrait_style.gan.alignment import aligned_head, reference_crop
-from portrait_style.gan.architecture import OWN_REFERENCE_GAMMA, SIZE
 from portrait_style.gan.beard import add_beard
 from portrait_style.gan.identity import add_glasses, keep_skin_tone
 from portrait_style.gan.translator import Translator
 from portrait_style.images import Picture
+from portrait_style.networks.architecture import OWN_REFERENCE_GAMMA, SIZE
 from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.portrait import Portrait, parse
@@ -23,7 +24,7 @@ from portrait_style.styles.files import Style, is_folder, open_style
 SKIN_CHANNEL = 4  # Of the generator's input: after RGB and hair.
 
 
-class GanEngine:
+class GanEngine(Engine):
     def __init__(self, style: Any, settings: Settings) -> None:
         self.translator = Translator(settings.weights, settings.threads, settings.device)
         self._styles = [self._prepare(one, settings) for one in (style, settings.blend_with) if one is not None]
@@ -51,9 +52,18 @@ class GanEngine:
             raise SettingError("a style file holds one reference, not a blend")
         return self._styles[0]
 
-    def draw(
-        self, photo: Portrait, face: Face, side: int, settings: Settings, trace: Trace
-    ) -> tuple[np.ndarray, Portrait]:
+    def paint(self, photo: Portrait, settings: Settings, trace: Trace) -> Painting:
+        size = result_size(photo, settings)
+        if settings.avatar:
+            return self._draw(photo, chosen_face(photo, settings), size[0], settings, trace)
+        from portrait_style.gan.whole_photo import paint_whole_photo  # Only this frame needs Numba.
+
+        def draw(face: Face, side: int) -> Painting:
+            return self._draw(photo, face, side, settings, trace)
+
+        return Painting(paint_whole_photo(draw, self.translator.compact, photo, size, settings, trace), photo)
+
+    def _draw(self, photo: Portrait, face: Face, side: int, settings: Settings, trace: Trace) -> Painting:
         """The avatar of one face, and the photo in the avatar's frame and proportions."""
         trace.style = " + ".join(style.picture.name for style in self._styles)
         with trace.stage("segmentation"):
@@ -71,7 +81,7 @@ class GanEngine:
         with trace.stage("identity"):
             if self.translator.sketched:
                 avatar = add_beard(avatar, head)
-            return add_glasses(avatar, head), head
+            return Painting(add_glasses(avatar, head), head)
 
     def _code(self, content: np.ndarray, settings: Settings) -> np.ndarray:
         first, last = self._styles[0].prepared["code"], self._styles[-1].prepared["code"]

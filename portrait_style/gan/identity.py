@@ -5,7 +5,7 @@ import numpy as np
 
 from portrait_style.filters import blend, disc, smooth
 from portrait_style.gan.alignment import CHEEK_ZONE
-from portrait_style.gan.architecture import SIZE
+from portrait_style.networks.architecture import SIZE
 from portrait_style.parsing.geometry import EYE_DISTANCE, hull_mask
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
@@ -59,12 +59,14 @@ def _open_eyes(logs: np.ndarray, skin: np.ndarray) -> np.ndarray:
 
 def _drawn_skin(logs: np.ndarray, skin: np.ndarray, head: Portrait) -> np.ndarray:
     """In 0–1: where the avatar has its cheeks' colour, lit or shaded, on or near the photo's skin."""
-    shares = cv2.resize(head.shares[..., Region.SKIN] + head.shares[..., Region.GLASSES], (SIZE, SIZE))
+    probabilities = cv2.resize(
+        head.probabilities[..., Region.SKIN] + head.probabilities[..., Region.GLASSES], (SIZE, SIZE)
+    )
     depth = ((skin - logs) @ SHADOW).clip(-0.12, DEEPEST_SHADOW)
     unlike = np.linalg.norm(logs - skin + depth[..., None] * SHADOW, axis=2)
     # The further from the photo's skin, the more exactly the colour must match, since fair hair is much like skin.
-    near = smooth(shares, 3.0)
-    allowed = (0.05 + 0.1 * near) * (1 + 1.2 * depth.clip(0)) * (smooth(shares, 6.0) * 12).clip(max=1)
+    near = smooth(probabilities, 3.0)
+    allowed = (0.05 + 0.1 * near) * (1 + 1.2 * depth.clip(0)) * (smooth(probabilities, 6.0) * 12).clip(max=1)
     mask = ((allowed - unlike) / 0.04).clip(0, 1) * ((0.25 + 1.3 * near - depth) / 0.15).clip(0, 1)
     # Lines and blended edges inside the skin go with it, or they would show as pale rims.
     closed = cv2.morphologyEx(mask.astype(np.float32), cv2.MORPH_CLOSE, disc(1))
@@ -74,7 +76,7 @@ def _drawn_skin(logs: np.ndarray, skin: np.ndarray, head: Portrait) -> np.ndarra
 def add_glasses(avatar: np.ndarray, head: Portrait) -> np.ndarray:
     """Draw a clean pair around the avatar's eyes, as tall as the sitter's and in their frame's colour."""
     side = len(head.rgb)
-    worn = cv2.resize(head.shares[..., Region.GLASSES], (side, side)) > 0.5
+    worn = cv2.resize(head.probabilities[..., Region.GLASSES], (side, side)) > 0.5
     if worn.mean() < LEAST_GLASSES:
         return avatar
     grey = cv2.cvtColor(head.rgb, cv2.COLOR_RGB2GRAY)

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from portrait_style.filters import disc, smooth
-from portrait_style.gan.architecture import SIZE
 from portrait_style.gan.locks import in_locks, strands
 from portrait_style.gan.sketch import face_sketch, mouth_sketch
+from portrait_style.networks.architecture import SIZE
 from portrait_style.parsing.geometry import by_triples
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import COARSE, Region
@@ -19,8 +19,8 @@ UNDECIDED = 255
 
 def head_layout(head: Portrait, version: int = LAYOUT_VERSION) -> np.ndarray:
     """uint8 (SIZE, SIZE, 3) of an aligned head: its coarse regions, the sketch's ink and the mouth's opening."""
-    shares = by_triples(lambda part: cv2.resize(part, (SIZE, SIZE)), head.shares)
-    regions = _simple_regions(shares) if version > 1 else COARSE[shares.argmax(2)]
+    probabilities = by_triples(lambda part: cv2.resize(part, (SIZE, SIZE)), head.probabilities)
+    regions = _simple_regions(probabilities) if version > 1 else COARSE[probabilities.argmax(2)]
     points = (head.faces[0].landmarks + 0.5) / len(head.rgb)
     ink, opening = mouth_sketch(points)
     if version > 1:
@@ -28,10 +28,10 @@ def head_layout(head: Portrait, version: int = LAYOUT_VERSION) -> np.ndarray:
     return np.dstack([regions, ink, opening])
 
 
-def _simple_regions(shares: np.ndarray) -> np.ndarray:
+def _simple_regions(probabilities: np.ndarray) -> np.ndarray:
     """With smooth outlines, and without specks or slivers: the generator would outline each of the parser's slips."""
-    shares = by_triples(lambda part: smooth(part, OUTLINE_SOFTNESS), shares)
-    regions = COARSE[shares.argmax(2)]
+    probabilities = by_triples(lambda part: smooth(part, OUTLINE_SOFTNESS), probabilities)
+    regions = COARSE[probabilities.argmax(2)]
     crown = regions[:CROWN_ROWS]  # A parting there would be drawn as a bald stripe.
     bridged = cv2.morphologyEx((crown == Region.HAIR).view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, 17), np.uint8))
     crown[(bridged > 0) & (crown == Region.SKIN)] = Region.HAIR

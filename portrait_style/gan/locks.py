@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from portrait_style.filters import disc
-from portrait_style.gan.architecture import SIZE
+from portrait_style.networks.architecture import SIZE
 
 CROWN = (0.47, -0.16)  # In shares of the side.
 LOCKS_PER_RADIAN = 5.0

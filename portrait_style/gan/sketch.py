@@ -6,7 +6,7 @@ Points are in shares of the avatar's side. Ink is 255 for a line, and less for a
 import cv2
 import numpy as np
 
-from portrait_style.gan.architecture import SIZE
+from portrait_style.networks.architecture import SIZE
 from portrait_style.parsing.geometry import BROWS
 from portrait_style.parsing.refine import GAP_BOTTOM, GAP_TOP, SUBPIXEL_BITS, cubic, fixed_point
 

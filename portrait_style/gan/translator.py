@@ -7,9 +7,9 @@ import numpy as np
 from portrait_style.errors import InputError
 from portrait_style.files import PathLike
 from portrait_style.gan.alignment import aligned_head
-from portrait_style.gan.architecture import SIZE, Architecture
 from portrait_style.gan.layout import LAYOUT_VERSION, head_layout, layout_masks
 from portrait_style.images import Picture
+from portrait_style.networks.architecture import SIZE, Architecture
 from portrait_style.parsing.faces import landmarks_in
 from portrait_style.parsing.geometry import Frame, shrink
 from portrait_style.parsing.portrait import Portrait

@@ -125,7 +125,7 @@ def view(
 
 
 def by_triples(operation: Callable[[np.ndarray], np.ndarray], maps: np.ndarray) -> np.ndarray:
-    """`operation` on three channels at a time, for region shares: many OpenCV functions take at most four."""
+    """`operation` on three channels at a time, for regions' probabilities: many OpenCV functions take at most four."""
     return np.dstack([operation(np.ascontiguousarray(part)) for part in np.dsplit(maps, maps.shape[2] // 3)])
 
 

@@ -13,7 +13,7 @@ from portrait_style.parsing.fan import measured_by_fan
 from portrait_style.parsing.geometry import by_triples, scaling, shrink, view
 from portrait_style.parsing.refine import draw_parts
 from portrait_style.parsing.regions import COARSE, NETWORK_REGIONS, PALETTE, Region
-from portrait_style.parsing.segment import decide_regions, region_shares
+from portrait_style.parsing.segment import decide_regions, region_probabilities
 from portrait_style.runtime import load_network
 from portrait_style.settings import check_choice
 from portrait_style.threads import cached
@@ -28,7 +28,7 @@ class Portrait:
     threads: int | None = None
     device: str = "cpu"
     # Regions that are already known, at any resolution: the network's probabilities, or a user's labels.
-    known_shares: np.ndarray | None = None
+    known_probabilities: np.ndarray | None = None
     known_labels: np.ndarray | None = None
 
     @property
@@ -36,24 +36,26 @@ class Portrait:
         return self.picture.rgb
 
     @cached
-    def shares(self) -> np.ndarray:
+    def probabilities(self) -> np.ndarray:
         """float32 (h, w, 6), smaller than the picture: the probability of each region up to GLASSES."""
-        if self.known_shares is not None:
-            return self.known_shares
+        if self.known_probabilities is not None:
+            return self.known_probabilities
         if self.known_labels is not None:
             labels = cv2.resize(
                 self.known_labels, self.size_with_longer_side(256), interpolation=cv2.INTER_NEAREST_EXACT
             )
             regions = np.where(labels < len(NETWORK_REGIONS), labels, Region.SKIN)
             return np.eye(len(NETWORK_REGIONS), dtype=np.float32)[regions]
-        return region_shares(self.rgb, self.faces, load_network("parser", threads=self.threads, device=self.device))
+        return region_probabilities(
+            self.rgb, self.faces, load_network("parser", threads=self.threads, device=self.device)
+        )
 
     @cached
     def labels(self) -> np.ndarray:
         """uint8 (H, W) of Region."""
         if self.known_labels is not None:
             return cv2.resize(self.known_labels, self.rgb.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-        labels = decide_regions(self.rgb, self.shares)
+        labels = decide_regions(self.rgb, self.probabilities)
         for face in reversed(self.faces):
             draw_parts(labels, self.rgb, face)
         if self.picture.alpha is not None:
@@ -88,7 +90,7 @@ class Portrait:
     def led_by(self, face: Face) -> "Portrait":
         """With one of its faces put first, where the engines look for the sitter."""
         faces = (face, *(other for other in self.faces if other is not face))
-        return dataclasses.replace(self, faces=faces, known_shares=self.shares)
+        return dataclasses.replace(self, faces=faces, known_probabilities=self.probabilities)
 
     def resized(self, width: int, height: int) -> "Portrait":
         """The same portrait at another size, without running a network again."""
@@ -101,7 +103,7 @@ class Portrait:
             alpha=None if alpha is None else shrink(alpha, width, height),
         )
         faces = tuple(face.moved(scaling(self.rgb.shape[1::-1], (width, height))) for face in self.faces)
-        return dataclasses.replace(self, picture=picture, faces=faces, known_shares=self.shares)
+        return dataclasses.replace(self, picture=picture, faces=faces, known_probabilities=self.probabilities)
 
     def fitted(self, longest: int) -> "Portrait":
         """Made smaller if its longer side is over `longest`."""
@@ -125,14 +127,16 @@ class Portrait:
         faces = tuple(face.moved(cv2.invertAffineTransform(matrix)) for face in self.faces)
         if self.known_labels is not None:
             labels = self.view_of_map(self.known_labels, matrix, size, cv2.INTER_NEAREST)
-            return dataclasses.replace(self, picture=picture, faces=faces, known_labels=labels, known_shares=None)
+            return dataclasses.replace(
+                self, picture=picture, faces=faces, known_labels=labels, known_probabilities=None
+            )
         if parse_again:
-            return dataclasses.replace(self, picture=picture, faces=faces, known_shares=None)
-        cell = self.rgb.shape[1] / self.shares.shape[1] / np.hypot(*matrix[:, 0])
+            return dataclasses.replace(self, picture=picture, faces=faces, known_probabilities=None)
+        cell = self.rgb.shape[1] / self.probabilities.shape[1] / np.hypot(*matrix[:, 0])
         grid = max(round(size[0] / max(cell, 1)), 1), max(round(size[1] / max(cell, 1)), 1)
         from_grid = matrix @ np.vstack([scaling(grid, size), [0, 0, 1]])
-        shares = by_triples(lambda part: self.view_of_map(part, from_grid, grid), self.shares)
-        return dataclasses.replace(self, picture=picture, faces=faces, known_shares=shares)
+        probabilities = by_triples(lambda part: self.view_of_map(part, from_grid, grid), self.probabilities)
+        return dataclasses.replace(self, picture=picture, faces=faces, known_probabilities=probabilities)
 
     def view_of_map(
         self, cells: np.ndarray, matrix: np.ndarray, size: tuple[int, int], method: int = cv2.INTER_LINEAR
@@ -150,7 +154,7 @@ class Portrait:
                 f"the labels are {width}×{height}, which is not the shape of "
                 f"{self.picture.name} ({wanted_width}×{wanted_height})"
             )
-        return dataclasses.replace(self, known_labels=labels, known_shares=None)
+        return dataclasses.replace(self, known_labels=labels, known_probabilities=None)
 
 
 def parse(

@@ -15,13 +15,13 @@ from portrait_style.runtime import Network, to_batch
 BODY_VIEW = (8.0, 2.2)
 HEAD_VIEW = (2.9, 0.0)
 # Below this share for its best region, a pixel's colour gets a say.
-SURE_SHARE = 0.88
+SURE_PROBABILITY = 0.88
 COLOUR_SPREAD = 28.0
 MOST_COLOUR_SAY = 2.5  # In log probability.
 PIXELS_PER_STRIP = 1 << 20
 
 
-def region_shares(rgb: np.ndarray, faces: Sequence[Face], parser: Network) -> np.ndarray:
+def region_probabilities(rgb: np.ndarray, faces: Sequence[Face], parser: Network) -> np.ndarray:
     """float32 (h, w, 6): each network region's probability, on a grid fine enough for the largest face."""
     height, width = rgb.shape[:2]
     longer = max(height, width)
@@ -61,22 +61,22 @@ def _lookup(table: np.ndarray, xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
     return by_triples(lambda part: cv2.remap(part, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), table)
 
 
-def decide_regions(rgb: np.ndarray, shares: np.ndarray) -> np.ndarray:
+def decide_regions(rgb: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     """uint8 regions at the size of `rgb`.
 
     Where the network is unsure, a pixel leans to the region whose nearby colour is most like its own. So edges follow
     strands of hair that are finer than the network's grid.
     """
     height, width = rgb.shape[:2]
-    best = shares.argmax(2).astype(np.uint8)
+    best = probabilities.argmax(2).astype(np.uint8)
     on_edge = cv2.morphologyEx(best, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0
-    doubtful = (on_edge | (shares.max(2) < SURE_SHARE)).astype(np.uint8)
+    doubtful = (on_edge | (probabilities.max(2) < SURE_PROBABILITY)).astype(np.uint8)
     labels, doubtful = (
         cv2.resize(part, (width, height), interpolation=cv2.INTER_NEAREST_EXACT) for part in (best, doubtful)
     )
-    present = np.flatnonzero(shares.reshape(-1, shares.shape[2]).max(0) > 0.1).astype(np.uint8)
+    present = np.flatnonzero(probabilities.reshape(-1, probabilities.shape[2]).max(0) > 0.1).astype(np.uint8)
     small = np.dstack([shrink(rgb, *best.shape[::-1]), np.ones_like(best)]).astype(np.float32)
-    tables = [_colour_and_prior(small, np.ascontiguousarray(shares[..., region])) for region in present]
+    tables = [_colour_and_prior(small, np.ascontiguousarray(probabilities[..., region])) for region in present]
     rows = max(PIXELS_PER_STRIP // width, 1)
     for top in range(0, height, rows):
         ys, xs = np.nonzero(doubtful[top : top + rows])

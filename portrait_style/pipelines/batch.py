@@ -8,15 +8,15 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from portrait_style.ahead import ahead
 from portrait_style.errors import OutputError, PortraitStyleError, SettingError
 from portrait_style.files import PathLike, check_output, replacing
-from portrait_style.pipelines.ahead import ahead
+from portrait_style.outcome import Outcome
 from portrait_style.pipelines.jobs import Painted, Painter, as_user_error
-from portrait_style.pipelines.layout import Entry, Layout, style_name
-from portrait_style.pipelines.outcome import Outcome
-from portrait_style.pipelines.sources import is_builtin, is_path, style_inputs
+from portrait_style.pipelines.output_paths import Entry, OutputPaths, style_name
 from portrait_style.pipelines.stamps import Stamp, digest, file_digest, read_stamp, stamped, style_digest
 from portrait_style.settings import Settings
+from portrait_style.styles.sources import is_builtin, is_path, style_inputs
 from portrait_style.threads import resolve_threads
 from portrait_style.video.formats import is_video
 
@@ -62,7 +62,7 @@ class Batch:
             os.fspath(style) if is_path(style) or is_builtin(style) else name
             for style, name in zip(self._styles, names, strict=True)
         ]
-        self._layout = Layout(inputs, names, Path(output))
+        self._layout = OutputPaths(inputs, names, Path(output))
         self._pictures = [entry for entry in self._layout.entries if not is_video(entry.photo)]
         self._videos = [entry for entry in self._layout.entries if is_video(entry.photo)]
         # A core for each picture is faster than all cores for one, whose stages do not all use them.

@@ -7,7 +7,7 @@ from typing import Any
 
 from portrait_style.errors import PortraitStyleError
 from portrait_style.pipelines.jobs import Painted
-from portrait_style.pipelines.sources import files_of, is_path
+from portrait_style.styles.sources import files_of, is_path
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,9 +9,9 @@ from typing import Any
 from portrait_style.errors import PortraitStyleError, SettingError
 from portrait_style.pipelines.jobs import Painted, Painter
 from portrait_style.pipelines.parcels import Depot, Parcel, pack
-from portrait_style.pipelines.sources import FILE_SETTINGS, with_sources
 from portrait_style.pipelines.stamps import release_digest
 from portrait_style.settings import Settings
+from portrait_style.styles.sources import FILE_SETTINGS, with_sources
 
 
 class Order:

@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from portrait_style.images.png import END_BYTES, chunk
-from portrait_style.pipelines.sources import files_of, with_sources
 from portrait_style.runtime import SHIPPED_WEIGHTS
 from portrait_style.settings import Settings
+from portrait_style.styles.sources import files_of, with_sources
 
 _PREFIX = b"tEXtportrait-style\0format=1"
 _PATTERN = re.compile(re.escape(_PREFIX) + rb" job=([0-9a-f]{64}) faces=(\d+)\.")

@@ -4,6 +4,8 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
+from portrait_style.engines import ENGINES
+
 FOLDER = Path(__file__).parent
 DEMO_PHOTO = FOLDER / "demo.webp"
 
@@ -16,7 +18,7 @@ class BuiltinStyle:
 
     @property
     def path(self) -> Path:
-        return FOLDER / f"{self.name}.{'webp' if self.engine == 'exemplar' else 'style'}"
+        return FOLDER / (self.name + ENGINES[self.engine].builtin_suffix)
 
 
 def builtin_styles() -> dict[str, BuiltinStyle]:

@@ -7,12 +7,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from portrait_style.datasets.augmentations import Augmentations
 from portrait_style.datasets.bank import PictureBank
 from portrait_style.datasets.filters import grey, standardize
 from portrait_style.datasets.listing import training_pictures
-from portrait_style.datasets.looks import Looks
-from portrait_style.patchsynth.whitening import WhiteningPair
-from portrait_style.training.export import Example
+from portrait_style.networks.export import Example
+from portrait_style.networks.whitening import WhiteningPair
 from portrait_style.training.options import AppearanceOptions
 from portrait_style.training.sheets import write_sheet
 from portrait_style.training.task import Statistics, SupervisedTask
@@ -32,7 +32,7 @@ class AppearanceTask(SupervisedTask):
         super().__init__(options, device, student)
         self.teacher = self.place(WhiteningPair.published(options.vgg)).requires_grad_(False)
         self.bank = PictureBank(training_pictures(*options.pictures), 320, device)
-        self.looks = Looks((), None, device)
+        self.augment = Augmentations((), None, device)
 
     def losses(self) -> Statistics:
         pictures = self._pictures(self.options.batch)
@@ -42,7 +42,7 @@ class AppearanceTask(SupervisedTask):
         return {"lightness": F.l1_loss(grey(whitened), grey(wanted)), "colour": 0.2 * F.l1_loss(whitened, wanted)}
 
     def _pictures(self, count: int) -> Tensor:
-        return self.looks(self.bank.random_crops(count, CROP, (0.9, 1.6)))
+        return self.augment(self.bank.random_crops(count, CROP, (0.9, 1.6)))
 
     def examples(self) -> Sequence[Example]:
         return [(torch.rand(1, 3, CROP, CROP + 32), (2, 3))]

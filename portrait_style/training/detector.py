@@ -7,14 +7,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from portrait_style.datasets.augmentations import Augmentations
 from portrait_style.datasets.bank import Views, inside, view_points
-from portrait_style.datasets.chance import Chance
 from portrait_style.datasets.face_bank import FaceBank
 from portrait_style.datasets.faces import SURE_SCORE
-from portrait_style.datasets.looks import Looks
-from portrait_style.parsing.networks import Detector
+from portrait_style.datasets.sampler import Sampler
+from portrait_style.networks.export import Example
+from portrait_style.networks.parsing import Detector
 from portrait_style.parsing.sizes import DETECTOR_STRIDE, DETECTOR_TILE
-from portrait_style.training.export import Example
 from portrait_style.training.options import DetectorOptions
 from portrait_style.training.sheets import write_sheet
 from portrait_style.training.task import Statistics, SupervisedTask
@@ -31,7 +31,7 @@ class DetectorTask(SupervisedTask):
     def __init__(self, options: DetectorOptions, device: torch.device) -> None:
         super().__init__(options, device, Detector())
         self.faces = FaceBank(options.faces, device)
-        self.looks = Looks(options.artworks, options.vgg, device)
+        self.augment = Augmentations(options.artworks, options.vgg, device)
 
     def losses(self) -> Statistics:
         tiles, targets = self._batch()
@@ -55,20 +55,20 @@ class DetectorTask(SupervisedTask):
             pictures, target = self._cells(count * across**2, DETECTOR_TILE // across, face_shares)
             tiles.append(_mosaic(pictures, across))
             targets.append(_mosaic(target, across))
-        return self.looks(torch.cat(tiles)), torch.cat(targets)
+        return self.augment(torch.cat(tiles)), torch.cat(targets)
 
     def _cells(self, count: int, size: int, face_shares: tuple[float, float]) -> tuple[Tensor, Tensor]:
-        faces, chance = self.faces, Chance(count, self.device)
+        faces, sampler = self.faces, Sampler(count, self.device)
         index = faces.mixture.draw(count)
         frames = faces.frames[index]
-        sides = frames[:, 0, 2] / chance.log_uniform(*face_shares)
-        centres = frames[:, 0, :2] + sides[:, None] * Chance(count, self.device, (2,)).uniform(-0.33, 0.33)
-        views = Views.of(centres, sides, chance.normal(0.2) * (1 + 2 * chance.happens(0.15)), stretch=0.07)
+        sides = frames[:, 0, 2] / sampler.log_uniform(*face_shares)
+        centres = frames[:, 0, :2] + sides[:, None] * Sampler(count, self.device, (2,)).uniform(-0.33, 0.33)
+        views = Views.of(centres, sides, sampler.normal(0.2) * (1 + 2 * sampler.happens(0.15)), stretch=0.07)
         grid = faces.pictures.grid(index, views, view_points(2 * size, self.device))
         pictures = F.avg_pool2d(faces.pictures.sample(index, grid), 2)
         backdrops = faces.backdrops.random_crops(count, size, (0.5, 2.5), turn=1.0)
-        empty = chance.happens(0.12)
-        on_backdrop = ~inside(grid)[..., ::2, ::2] & Chance.per_picture(pictures).happens(0.75)
+        empty = sampler.happens(0.12)
+        on_backdrop = ~inside(grid)[..., ::2, ::2] & Sampler.per_picture(pictures).happens(0.75)
         pictures = torch.where(on_backdrop | empty.view(-1, 1, 1, 1), backdrops, pictures)
         anchors = views.locate(faces.anchors[index].flatten(1, 2)).view(count, -1, 3, 2)
         anchors = torch.where(views.mirrored.view(-1, 1, 1, 1), anchors.roll(1, 2).flip(2), anchors)

@@ -8,18 +8,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from portrait_style.datasets.augmentations import grain, out_of_focus
 from portrait_style.datasets.avatars import align_folders, aligned_files
 from portrait_style.datasets.bank import load_all, to_device
-from portrait_style.datasets.chance import Chance, on_some
 from portrait_style.datasets.filters import channels_last
-from portrait_style.datasets.looks import grain, out_of_focus
+from portrait_style.datasets.sampler import Sampler, on_some
 from portrait_style.evaluation.distribution import InceptionFeatures, kid
 from portrait_style.filters import flattened
-from portrait_style.gan.architecture import OWN_REFERENCE_GAMMA
-from portrait_style.gan.export import export_generator
-from portrait_style.gan.generator import Generator
 from portrait_style.gan.layout import layout_masks
 from portrait_style.images import read_picture
+from portrait_style.networks.architecture import OWN_REFERENCE_GAMMA
+from portrait_style.networks.generator import Generator
+from portrait_style.networks.generator_files import export_generator
 from portrait_style.runtime import to_pictures
 from portrait_style.training.options import GanOptions
 from portrait_style.training.sheets import write_sheet
@@ -70,13 +70,13 @@ class GanTask(Task):
 
     def draw(self, count: int, stack: Tensor) -> Tensor:
         """Random rows of a uint8 stack, half of them mirrored, in 0–1."""
-        rows = stack[Chance(count, self.device).index(len(stack))] / 255
-        mirrored = Chance.per_picture(rows).happens(0.5)
+        rows = stack[Sampler(count, self.device).index(len(stack))] / 255
+        mirrored = Sampler.per_picture(rows).happens(0.5)
         return channels_last(torch.where(mirrored, rows.flip(3), rows))
 
     def references_for(self, photos: Tensor) -> tuple[Tensor, Tensor]:
         """And which of them are anime. Some photos are their own, which teaches a code that keeps their colours."""
-        drawn = ~Chance.per_picture(photos).happens(0.08)
+        drawn = ~Sampler.per_picture(photos).happens(0.08)
         return channels_last(torch.where(drawn, self.draw(len(photos), self.anime), photos**OWN_REFERENCE_GAMMA)), drawn
 
     def compile_networks(self) -> None:

@@ -5,13 +5,13 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from portrait_style.datasets.bank import view_points
-from portrait_style.datasets.chance import Chance, smooth_noise
 from portrait_style.datasets.filters import blur, channels_last, grey, resample
-from portrait_style.gan import losses
-from portrait_style.gan.architecture import SIZE
-from portrait_style.gan.draft import Layout, draft_losses, without_mouth
-from portrait_style.gan.projected import FACE, ProjectedDiscriminator, Projection
+from portrait_style.datasets.sampler import Sampler, smooth_noise
+from portrait_style.networks.architecture import SIZE
+from portrait_style.networks.projected import FACE, ProjectedDiscriminator, Projection
+from portrait_style.training import gan_losses as losses
 from portrait_style.training.gan import GanTask, varied
+from portrait_style.training.gan_draft import LayoutMasks, draft_losses, without_mouth
 from portrait_style.training.options import GanOptions
 from portrait_style.training.perceptual import PerceptualLoss
 from portrait_style.training.task import Statistics
@@ -68,7 +68,7 @@ class CompactGanTask(GanTask):
             pictures = self.generator(channels_last(faces), channels_last(styles))
             avatars, restorations = pictures.split([translated, restored])
             perceptual = self.perceptual(restorations[:, :, *FACE], originals[:, :, *FACE])
-        statistics = draft_losses(avatars, photos, Layout(*masks.split(1, 1)), references, drawn)
+        statistics = draft_losses(avatars, photos, LayoutMasks(*masks.split(1, 1)), references, drawn)
         statistics |= {"restoration": F.l1_loss(restorations, originals), "perceptual": perceptual}
         total = torch.stack([weight * statistics[name] for name, weight in LOSS_WEIGHTS.items()]).sum()
         if self.options.adversarial_weight:
@@ -98,21 +98,21 @@ class CompactGanTask(GanTask):
 
 def _degrade(anime: Tensor) -> Tensor:
     """Keeps the layout alone, so that colours and the manner of the eyes must come from the style code."""
-    chance, channels = Chance.per_picture(anime), Chance.per_picture(anime, 3)
+    sampler, channels = Sampler.per_picture(anime), Sampler.per_picture(anime, 3)
     mixed = (anime * channels.normal(1).softmax(1)).sum(1, keepdim=True)
-    mixed = mixed.lerp(blur(mixed, 4.0), chance.uniform(0.7, 1)).clamp(1e-3) ** chance.log_uniform(0.8, 2.2)
-    return (blur(mixed, 1.0) * channels.uniform(0.7, 1.1) + smooth_noise(anime, 1, 24) * chance.uniform(0, 0.05)).clamp(
-        0, 1
-    )
+    mixed = mixed.lerp(blur(mixed, 4.0), sampler.uniform(0.7, 1)).clamp(1e-3) ** sampler.log_uniform(0.8, 2.2)
+    return (
+        blur(mixed, 1.0) * channels.uniform(0.7, 1.1) + smooth_noise(anime, 1, 24) * sampler.uniform(0, 0.05)
+    ).clamp(0, 1)
 
 
 def _jitter(pictures: Tensor) -> Tensor:
     """Small moves and colour changes in front of the discriminator, so that it cannot learn the anime set by heart."""
-    count, device, chance = len(pictures), pictures.device, Chance.per_picture(pictures)
+    count, device, sampler = len(pictures), pictures.device, Sampler.per_picture(pictures)
     zoom, shift = (
-        Chance(count, device, (1, 1, 2)).uniform(0.86, 1.04),
-        Chance(count, device, (1, 1, 2)).uniform(-0.07, 0.07),
+        Sampler(count, device, (1, 1, 2)).uniform(0.86, 1.04),
+        Sampler(count, device, (1, 1, 2)).uniform(-0.07, 0.07),
     )
     moved = resample(pictures, view_points(SIZE, device) * zoom + shift, "reflection")
-    moved = grey(moved).lerp(moved, chance.uniform(0.6, 1.4))
-    return moved * chance.uniform(0.75, 1.15) + Chance.per_picture(pictures, 3).normal(0.03) + chance.normal(0.05)
+    moved = grey(moved).lerp(moved, sampler.uniform(0.6, 1.4))
+    return moved * sampler.uniform(0.75, 1.15) + Sampler.per_picture(pictures, 3).normal(0.03) + sampler.normal(0.05)

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from portrait_style.gan import losses
-from portrait_style.gan.discriminator import DoubleBranchDiscriminator
+from portrait_style.networks.discriminator import DoubleBranchDiscriminator
+from portrait_style.training import gan_losses as losses
 from portrait_style.training.gan import GanTask
 from portrait_style.training.options import GanOptions
 from portrait_style.training.task import Statistics

@@ -7,9 +7,9 @@ from torch.nn import functional as F
 
 from portrait_style.datasets.filters import blur, channels_last
 from portrait_style.errors import InputError
-from portrait_style.gan.cel import draw_cel, under_wig
-from portrait_style.gan.draft import Layout, reference_colours
 from portrait_style.training.gan import GanTask, varied
+from portrait_style.training.gan_cel import draw_cel, under_wig
+from portrait_style.training.gan_draft import LayoutMasks, reference_colours
 from portrait_style.training.options import GanOptions
 from portrait_style.training.perceptual import PerceptualLoss
 from portrait_style.training.task import Statistics
@@ -41,7 +41,7 @@ class TidyGanTask(GanTask):
 
     def step(self) -> Statistics:
         photos, masks, flat = self.draw(self.options.batch, self.photos).split([3, 4, 3], 1)
-        layout = Layout(*masks.split(1, 1))
+        layout = LayoutMasks(*masks.split(1, 1))
         references, drawn = self.references_for(photos)
         wigged, faces = channels_last(under_wig(photos, layout)), channels_last(torch.cat([varied(photos), masks], 1))
         with self.mixed_precision():

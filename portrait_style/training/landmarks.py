@@ -8,14 +8,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from portrait_style.datasets.augmentations import Augmentations
 from portrait_style.datasets.bank import Views, view_points
-from portrait_style.datasets.chance import Chance, on_some, smooth_noise
 from portrait_style.datasets.face_bank import FaceBank
-from portrait_style.datasets.looks import Looks
+from portrait_style.datasets.sampler import Sampler, on_some, smooth_noise
+from portrait_style.networks.export import Example
+from portrait_style.networks.parsing import Landmarker, cell_centres, expected_positions
 from portrait_style.parsing.geometry import ANCHOR_WEIGHTS, MIRRORED_LANDMARKS
-from portrait_style.parsing.networks import Landmarker, cell_centres, expected_positions
 from portrait_style.parsing.sizes import LANDMARK_CROP, LANDMARK_MARGIN
-from portrait_style.training.export import Example
 from portrait_style.training.options import LandmarkOptions
 from portrait_style.training.sheets import write_sheet
 from portrait_style.training.task import Statistics, SupervisedTask
@@ -31,13 +31,13 @@ class LandmarkTask(SupervisedTask):
         super().__init__(options, device, Landmarker())
         weights = [TRUSTED_WEIGHT] * len(options.faces) + [1.0] * len(options.model_labelled)
         self.faces = FaceBank(options.faces + options.model_labelled, device, weights)
-        self.looks = Looks(options.artworks, options.vgg, device)
+        self.augment = Augmentations(options.artworks, options.vgg, device)
         self.anchor_weights = torch.tensor(ANCHOR_WEIGHTS, device=device)
         self.mirror_order = torch.tensor([*MIRRORED_LANDMARKS, 69, 68, 70], device=device)
 
     def losses(self) -> Statistics:
         faces, points = self._faces(self.options.batch)
-        crops = self.looks(torch.cat([faces, self._other_things(self.options.batch // 4 + 1)]))
+        crops = self.augment(torch.cat([faces, self._other_things(self.options.batch // 4 + 1)]))
         crops = on_some(crops, (0.1, _tiny))
         with self.mixed_precision():
             heat, confidence = self.network.heat_maps(crops)
@@ -55,43 +55,43 @@ class LandmarkTask(SupervisedTask):
 
     def _faces(self, count: int) -> tuple[Tensor, Tensor]:
         """Crops, and their 68 landmarks (NaN where not known) followed by their 3 anchors."""
-        faces, chance = self.faces, Chance(count, self.device)
+        faces, sampler = self.faces, Sampler(count, self.device)
         index = faces.mixture.draw(count)
         frames = faces.frames[index, 0]
-        sides = frames[:, 2] * LANDMARK_MARGIN * chance.normal(0.11).exp()
-        centres = frames[:, :2] + sides[:, None] * Chance(count, self.device, (2,)).normal(0.04)
-        views = Views.of(centres, sides, frames[:, 3] + chance.normal(0.2), stretch=0.07)
+        sides = frames[:, 2] * LANDMARK_MARGIN * sampler.normal(0.11).exp()
+        centres = frames[:, :2] + sides[:, None] * Sampler(count, self.device, (2,)).normal(0.04)
+        views = Views.of(centres, sides, frames[:, 3] + sampler.normal(0.2), stretch=0.07)
         # Pushing the middle of a face aside looks much like turning the head.
-        push = Chance(count, self.device, (1, 2)).normal(0.09).clamp(-0.2, 0.2)
+        push = Sampler(count, self.device, (1, 2)).normal(0.09).clamp(-0.2, 0.2)
         pixels = view_points(LANDMARK_CROP, self.device)
         crops = faces.pictures.sample(index, faces.pictures.grid(index, views, pixels - push[:, None] * _bulge(pixels)))
         flat = points = views.locate(torch.cat([faces.landmarks[index], faces.anchors[index, 0]], 1))
         for _ in range(8):
             points = flat + push * _bulge(points)
         points = torch.where(views.mirrored[:, None, None], points[:, self.mirror_order], points)
-        hidden = (smooth_noise(crops, 1, 5) > 1.0) & Chance.per_picture(crops).happens(0.3)
+        hidden = (smooth_noise(crops, 1, 5) > 1.0) & Sampler.per_picture(crops).happens(0.3)
         crops = torch.where(hidden, faces.backdrops.random_crops(count, LANDMARK_CROP, (1, 3)), crops)
         return crops, points
 
     def _other_things(self, count: int) -> Tensor:
         """What the detector may mistake for a face: backdrops, and what lies beside a face, such as ears and hands."""
-        faces, chance = self.faces, Chance(count, self.device)
+        faces, sampler = self.faces, Sampler(count, self.device)
         index = faces.mixture.draw(count)
         frames = faces.frames[index, 0]
-        bearing, sides = chance.uniform(0, 2 * math.pi), frames[:, 2] * chance.log_uniform(0.35, 1.6)
-        distance = chance.uniform(0.1, 0.9) * frames[:, 2] + 0.55 * sides
+        bearing, sides = sampler.uniform(0, 2 * math.pi), frames[:, 2] * sampler.log_uniform(0.35, 1.6)
+        distance = sampler.uniform(0.1, 0.9) * frames[:, 2] + 0.55 * sides
         centres = frames[:, :2] + distance[:, None] * torch.stack([bearing.cos(), bearing.sin()], 1)
-        views = Views.of(centres, sides, chance.normal(0.3))
+        views = Views.of(centres, sides, sampler.normal(0.3))
         parts = faces.pictures.sample(index, faces.pictures.grid(index, views, view_points(LANDMARK_CROP, self.device)))
         backdrops = faces.backdrops.random_crops(count, LANDMARK_CROP, (0.7, 3), turn=1.0)
         alone = (faces.scores[index, 1] == 0).view(-1, 1, 1, 1)
-        return torch.where(Chance.per_picture(parts).happens(0.45) & alone, parts, backdrops)
+        return torch.where(Sampler.per_picture(parts).happens(0.45) & alone, parts, backdrops)
 
     def examples(self) -> Sequence[Example]:
         return [(torch.rand(2, 3, LANDMARK_CROP, LANDMARK_CROP), (0,))]
 
     def report(self, sheet: Path) -> dict[str, float]:
-        crops = self.looks(self._faces(40)[0])
+        crops = self.augment(self._faces(40)[0])
         x, y = ((self.average(crops)[0] + 1) / 2 * LANDMARK_CROP).long().clamp(0, LANDMARK_CROP - 1).unbind(2)
         crops[torch.arange(len(crops), device=self.device)[:, None], :, y, x] = crops.new_tensor([0, 1, 0])
         write_sheet(sheet, crops, 8)
@@ -101,7 +101,7 @@ class LandmarkTask(SupervisedTask):
 def _tiny(crops: Tensor) -> Tensor:
     """As if from a face of 14 or 21 pixels."""
     small, smaller = (F.interpolate(F.avg_pool2d(crops, step), LANDMARK_CROP, mode="bilinear") for step in (4, 6))
-    return torch.where(Chance.per_picture(crops).happens(0.5), small, smaller)
+    return torch.where(Sampler.per_picture(crops).happens(0.5), small, smaller)
 
 
 def _bulge(points: Tensor) -> Tensor:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from portrait_style.errors import SettingError
-from portrait_style.gan.architecture import ABLATIONS, Architecture, choose_architecture
+from portrait_style.networks.architecture import ABLATIONS, Architecture, choose_architecture
 
 Paths = tuple[Path, ...]
 Batch = Annotated[int, "Pictures per step and process."]

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torchvision.models.vgg import cfgs, make_layers
 
-from portrait_style.training.backbones import VGG, ImageNetInput, load_pretrained
+from portrait_style.networks.backbones import VGG, ImageNetInput, load_pretrained
 
 RELU2_2, RELU3_3 = 8, 15
 

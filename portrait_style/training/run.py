@@ -12,7 +12,7 @@ from torch import Tensor
 
 from portrait_style.errors import InputError, OutputError, SettingError
 from portrait_style.files import replacing
-from portrait_style.training.backbones import load_tensors, read_tensors
+from portrait_style.networks.backbones import load_tensors, read_tensors
 from portrait_style.training.options import Budget, TaskOptions
 from portrait_style.training.task import Task
 

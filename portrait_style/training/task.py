@@ -10,9 +10,9 @@ import torch
 import torch.distributed as dist
 from torch import Tensor, nn
 
+from portrait_style.networks.backbones import load_tensors
+from portrait_style.networks.export import Example, export_network, read_export
 from portrait_style.runtime import shipped_weights
-from portrait_style.training.backbones import load_tensors
-from portrait_style.training.export import Example, export_network, read_export
 from portrait_style.training.options import TaskOptions
 
 Statistics = dict[str, Tensor]

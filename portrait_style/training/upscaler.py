@@ -8,12 +8,12 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from portrait_style.datasets.bank import PictureBank, view_points
-from portrait_style.datasets.chance import Chance, smooth_noise
 from portrait_style.datasets.filters import blur, channels_last
 from portrait_style.datasets.listing import training_pictures
-from portrait_style.gan.architecture import SIZE
-from portrait_style.gan.upscaler import FACTOR, Upscaler
-from portrait_style.training.export import Example
+from portrait_style.datasets.sampler import Sampler, smooth_noise
+from portrait_style.networks.architecture import SIZE
+from portrait_style.networks.export import Example
+from portrait_style.networks.upscaler import FACTOR, Upscaler
 from portrait_style.training.options import UpscalerOptions
 from portrait_style.training.perceptual import PerceptualLoss
 from portrait_style.training.sheets import write_sheet
@@ -44,10 +44,10 @@ class UpscalerTask(SupervisedTask):
     def _pairs(self, count: int) -> tuple[Tensor, Tensor]:
         anime = self.bank.random_crops(count // 3 + 1, CROP, (1.2, 1.7))
         large = torch.cat([(2 * anime - blur(anime, 1.0)).clamp(0, 1), self._cels(count - count // 3)])
-        chance = Chance.per_picture(large)
-        small = F.avg_pool2d(large.lerp(blur(large, 2.6), chance.uniform(0.2, 1)), FACTOR)
-        noise = torch.randn_like(small[:, :1]) * chance.uniform(0, 0.012)
-        noise = noise + smooth_noise(small, 3, CROP // 10) * chance.uniform(0, 0.012)
+        sampler = Sampler.per_picture(large)
+        small = F.avg_pool2d(large.lerp(blur(large, 2.6), sampler.uniform(0.2, 1)), FACTOR)
+        noise = torch.randn_like(small[:, :1]) * sampler.uniform(0, 0.012)
+        noise = noise + smooth_noise(small, 3, CROP // 10) * sampler.uniform(0, 0.012)
         return channels_last(small + noise), large
 
     def _cels(self, count: int) -> Tensor:
@@ -57,20 +57,20 @@ class UpscalerTask(SupervisedTask):
             return F.interpolate(self.bank.random_crops(count, 3, (6, 40)), CROP, mode="bicubic").clamp(0, 1)
 
         cels = colours()
-        chance = Chance.per_picture(cels)
+        sampler = Sampler.per_picture(cels)
         for _ in range(CEL_LAYERS):
-            stretch = Chance(count, self.device, (1, 2, 2)).normal(0.45)
+            stretch = Sampler(count, self.device, (1, 2, 2)).normal(0.45)
             noise = torch.randn(count, 1, 12, 12, device=self.device)
             field = F.grid_sample(noise, view_points(CROP, self.device) @ stretch, "bicubic", "reflection", False) - 0.4
             slope = torch.hypot(
                 *(F.pad(field.diff(dim=axis), pad, "replicate") for axis, pad in ((2, (0, 0, 0, 1)), (3, (0, 1, 0, 0))))
             )
             distance = field / (slope + 1e-4)
-            shade = torch.where(chance.happens(0.3), cels * chance.uniform(0.7, 0.95), colours())
+            shade = torch.where(sampler.happens(0.3), cels * sampler.uniform(0.7, 0.95), colours())
             cels = cels.lerp(shade, (distance / 1.3 + 0.5).clamp(0, 1))
-            half_width = (smooth_noise(cels, 1, 4) * 0.6 + chance.uniform(0.4, 2.2)) * chance.happens(0.75)
+            half_width = (smooth_noise(cels, 1, 4) * 0.6 + sampler.uniform(0.4, 2.2)) * sampler.happens(0.75)
             ink = ((half_width - distance.abs()) / 1.3 + 0.5).clamp(0, 1) * (half_width * 2).clamp(0, 1)
-            cels = cels.lerp(shade * chance.uniform(0.05, 0.55), ink)
+            cels = cels.lerp(shade * sampler.uniform(0.05, 0.55), ink)
         return cels
 
     def examples(self) -> Sequence[Example]:

@@ -5,13 +5,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from portrait_style.ahead import ahead
 from portrait_style.errors import NoFaceError, needs_extra
 from portrait_style.files import PathLike, check_output
+from portrait_style.outcome import Outcome
 from portrait_style.parsing.portrait import Portrait, parse
-from portrait_style.pipelines.ahead import ahead
-from portrait_style.pipelines.outcome import Outcome
-from portrait_style.pipelines.sources import style_inputs
 from portrait_style.settings import Settings
+from portrait_style.styles.sources import style_inputs
 from portrait_style.stylizer import Stylizer
 from portrait_style.threads import resolve_threads
 from portrait_style.video.formats import format_of

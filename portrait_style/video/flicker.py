@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from portrait_style.filters import sample
-from portrait_style.video.motion import pixel_grid
+from portrait_style.motion import pixel_grid
 
 # Grey levels within which the original counts as explained by the flow.
 EXPLAINED = 10

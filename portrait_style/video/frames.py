@@ -1,30 +1,24 @@
 """Paints a run of frames so that each agrees with the last."""
 
-import copy
 import dataclasses
-import math
 
 import cv2
 import numpy as np
 
 from portrait_style.compositing import finish
+from portrait_style.engine import FrameChange
 from portrait_style.filters import blend
 from portrait_style.images import Picture, PictureSource, read_picture
+from portrait_style.motion import Motion, Watcher, as_sharp_as
 from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.portrait import Portrait, parse
 from portrait_style.parsing.regions import Region
-from portrait_style.patchsynth.portrait.artwork import Artwork
 from portrait_style.result import Trace
-from portrait_style.settings import Settings
 from portrait_style.stylizer import Stylizer, require_faces
 from portrait_style.threads import resolve_threads
-from portrait_style.video.motion import Motion, Watcher, as_sharp_as
-from portrait_style.video.strokes import Strokes
 from portrait_style.video.tracking import Sighting, Tracker
 
 FLOW_SIDE = 384
-# Frames are painted at their own size up to full HD. Larger ones are scaled up from that.
-MOST_PIXELS = 1920 * 1080
 # Where nothing has changed, this share of a frame is the last one, moved along the flow.
 MEMORY = 0.6
 
@@ -37,9 +31,7 @@ class VideoStylizer:
         self.trace = Trace()  # Sums up all frames.
         self._sitter = parse(sitter, **self.settings.parsing)
         require_faces(self._sitter, self.settings)
-        self._stills, self._stylizer = stylizer, copy.copy(stylizer)
-        if self.settings.engine == "exemplar":
-            self._stylizer.engine = stylizer.engine.held_for(self._sitter, self._paint_layer)
+        self._stylizer = stylizer
         # Its networks run beside the painting, and threads that wait for a busy core burn time.
         self._tracker = Tracker(self.settings.replace(threads=max(resolve_threads(self.settings.threads) // 2, 1)))
         self._last: Picture | None = None
@@ -52,10 +44,8 @@ class VideoStylizer:
     def track(self, frame: PictureSource) -> Sighting:
         """The first half of a call. One thread may track the next frame while another paints this one."""
         sighting = self._tracker.see(read_picture(frame, "frame"))
-        if sighting.is_key and self.settings.engine == "exemplar" and not self.settings.avatar:
-            portrait = sighting.portrait
-            if self.settings.size is None and _working_size(portrait.rgb.shape[1::-1]) == portrait.rgb.shape[1::-1]:
-                _ = portrait.labels  # Work that the painting thread is spared.
+        if sighting.is_key:
+            self._stylizer.engine.anticipate(sighting.portrait, self.settings)
         return sighting
 
     def paint(self, sighting: Sighting) -> Picture:
@@ -63,14 +53,16 @@ class VideoStylizer:
         if sighting.starts_shot:
             self._begin_shot()
         needed = settings.faces[0] + 1 if settings.avatar and settings.faces else 1
-        if len(portrait.faces) < needed and (settings.avatar or settings.engine == "gan"):
+        if len(portrait.faces) < needed and settings.chosen_frame not in settings.kind.faceless_frames:
             self._begin_shot()
-            self._last = self._last or self._stills.render(self._sitter).picture
+            self._last = self._last or self._stylizer.render(self._sitter).picture
             return self._last
         present = tuple(index for index in settings.faces if index < len(portrait.faces))
         settings = dataclasses.replace(settings, faces=present)
-        self._watched, self._is_key = False, sighting.is_key
-        painting, shown = self._stylizer.paint(portrait, settings, self.trace)
+        self._watched = False
+        painting, shown = self._shot.paint(
+            portrait, FrameChange(self._motion_of, sighting.is_key), settings, self.trace
+        )
         self.trace.notes = list(dict.fromkeys(self.trace.notes))
         with self.trace.stage("finishing"):
             self._painting = self._steadied(painting, self._motion_of(shown))
@@ -79,27 +71,18 @@ class VideoStylizer:
 
     def _begin_shot(self) -> None:
         self._watcher = Watcher(FLOW_SIDE)
-        self._watched, self._is_key = False, True
+        self._watched = False
         self._motion: Motion | None = None
-        self._strokes: dict[Artwork, Strokes] = {}
+        self._shot = self._stylizer.engine.start_shot(self._sitter)
         self._painting = None
 
     def _motion_of(self, shown: Portrait) -> Motion | None:
         """In the painting's frame, which for an avatar follows the head. Every layer of a frame shares it."""
         if not self._watched:
             with self.trace.stage("flow"):
-                background = np.ascontiguousarray(shown.shares[..., Region.BACKGROUND])
+                background = np.ascontiguousarray(shown.probabilities[..., Region.BACKGROUND])
                 self._motion, self._watched = self._watcher.see(shown.rgb, background), True
         return self._motion
-
-    def _paint_layer(
-        self, photo: Portrait, artwork: Artwork, size: tuple[int, int], settings: Settings, trace: Trace, _: object
-    ) -> np.ndarray:
-        strokes = self._strokes.setdefault(artwork, Strokes(artwork))
-        painting = strokes.paint(
-            photo.resized(*_working_size(size)), self._motion_of(photo), self._is_key, settings, trace
-        )
-        return painting if painting.shape[1::-1] == size else cv2.resize(painting, size, interpolation=cv2.INTER_CUBIC)
 
     def _steadied(self, painting: np.ndarray, motion: Motion | None) -> np.ndarray:
         """Evens out changes, but only where the video itself stayed the same, so it leaves no trails."""
@@ -107,8 +90,3 @@ class VideoStylizer:
             return painting
         memory = shrink(MEMORY * (1 - motion.novelty), *painting.shape[1::-1])
         return blend(painting, motion.carry(self._painting, cv2.INTER_CUBIC), memory)
-
-
-def _working_size(size: tuple[int, ...]) -> tuple[int, int]:
-    scale = min(math.sqrt(MOST_PIXELS / (size[0] * size[1])), 1)
-    return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)

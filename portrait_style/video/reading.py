@@ -19,7 +19,7 @@ USUAL_RATE = Fraction(25)
 
 
 @dataclass(frozen=True)
-class Frame:
+class VideoFrame:
     picture: Picture
     start: int  # Both in the time base of the video stream.
     duration: int
@@ -39,7 +39,7 @@ class Clip:
         # Some containers do not say, so this is for progress only.
         self.expected_frames = self.stream.frames or round((container.duration or 0) / av.time_base * self.rate)
 
-    def frames(self, every: int = 1) -> Iterator[Frame]:
+    def frames(self, every: int = 1) -> Iterator[VideoFrame]:
         start, duration = None, max(round(1 / (self.rate * self.time_base)), 1)
         with _reporting(self.name):
             for index, frame in enumerate(self._decoded()):
@@ -50,7 +50,9 @@ class Clip:
                     start = frame.pts if frame.pts is not None and frame.pts > start else start + duration
                 if index % every == 0:
                     sound, self.unread_sound = self.unread_sound, []
-                    yield Frame(Picture(self._upright(frame), name=self.name), start, frame.duration or duration, sound)
+                    yield VideoFrame(
+                        Picture(self._upright(frame), name=self.name), start, frame.duration or duration, sound
+                    )
         if start is None:
             raise InputError(f"{self.name}: holds no frames")
 

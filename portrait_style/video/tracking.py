@@ -11,12 +11,12 @@ import cv2
 import numpy as np
 
 from portrait_style.images import Picture
+from portrait_style.motion import Motion, Watcher
 from portrait_style.parsing.faces import Face, measure_face
 from portrait_style.parsing.geometry import by_triples
 from portrait_style.parsing.portrait import Portrait, parse, remeasured
 from portrait_style.runtime import load_network
 from portrait_style.settings import Settings
-from portrait_style.video.motion import Motion, Watcher
 
 FLOW_SIDE = 256
 # In frames: how often to look for newcomers, and how long a lost face is carried on.
@@ -44,13 +44,13 @@ class Tracker:
         self._landmarker = load_network("landmarks", threads=settings.threads, device=settings.device)
         self._watcher = Watcher(FLOW_SIDE)
         self._tracks: list[tuple[Face, int]] = []  # Each with the frames since it was last seen.
-        self._shares: np.ndarray | None = None
+        self._probabilities: np.ndarray | None = None
         self._age = self._since_key = 0
 
     def see(self, picture: Picture) -> Sighting:
         motion = self._watcher.see(picture.rgb)
         if motion is None or motion.is_cut:
-            motion, self._tracks, self._shares, self._age = None, [], None, 0
+            motion, self._tracks, self._probabilities, self._age = None, [], None, 0
         else:
             followed = (self._follow(face, unseen, picture.rgb, motion) for face, unseen in self._tracks)
             self._tracks = [(face, unseen) for face, unseen in followed if unseen <= PATIENCE]
@@ -60,9 +60,9 @@ class Tracker:
         portrait = Portrait(picture, tuple(face for face, _ in self._tracks), settings.threads, settings.device)
         is_key = motion is None or self._since_key + 1 >= KEY_PERIOD or _novelty(portrait, motion) > KEY_NOVELTY
         self._since_key = 0 if is_key else self._since_key + 1
-        if not (settings.engine == "gan" and settings.avatar):  # An anime avatar's regions come from its own crop.
-            self._shares = self._regions(portrait, motion, is_key)
-            portrait = dataclasses.replace(portrait, known_shares=self._shares)
+        if settings.synthesizes:  # An anime avatar's regions come from its own crop.
+            self._probabilities = self._regions(portrait, motion, is_key)
+            portrait = dataclasses.replace(portrait, known_probabilities=self._probabilities)
         self._age += 1
         return Sighting(portrait, motion is None, is_key)
 
@@ -89,15 +89,15 @@ class Tracker:
         self._tracks = tracks
 
     def _regions(self, portrait: Portrait, motion: Motion | None, is_key: bool) -> np.ndarray:
-        if motion is None or self._shares is None:
-            return portrait.shares
-        carried = by_triples(motion.carry, self._shares)
+        if motion is None or self._probabilities is None:
+            return portrait.probabilities
+        carried = by_triples(motion.carry, self._probabilities)
         if not is_key:
             return carried
-        size = portrait.shares.shape[1::-1]
+        size = portrait.probabilities.shape[1::-1]
         expected = by_triples(lambda part: cv2.resize(part, size), carried)
         gain = np.maximum(cv2.resize(motion.novelty, size), REGION_GAIN)[..., None]
-        return expected + (portrait.shares - expected) * gain
+        return expected + (portrait.probabilities - expected) * gain
 
 
 def _novelty(portrait: Portrait, motion: Motion) -> float:

@@ -13,7 +13,7 @@ from portrait_style.files import replacing
 from portrait_style.images import Picture, to_pil
 from portrait_style.images.colour import on_white
 from portrait_style.video.formats import Format, format_of
-from portrait_style.video.reading import Clip, Frame
+from portrait_style.video.reading import Clip, VideoFrame
 
 
 class Writer:
@@ -38,7 +38,7 @@ class Writer:
             stream.metadata["language"] = source.language
         return stream, copied
 
-    def write(self, picture: Picture, original: Frame) -> None:
+    def write(self, picture: Picture, original: VideoFrame) -> None:
         assert isinstance(self._video, av.VideoStream)
         keeps_alpha = picture.alpha is not None and self._target.has_alpha
         image = to_pil(picture)

@@ -6,8 +6,8 @@ from typing import Any
 import gradio as gr
 
 from portrait_style import Region, Settings, builtin_styles
+from portrait_style.exemplar.presets import DEFAULT_STRENGTH
 from portrait_style.parsing.regions import PALETTE
-from portrait_style.patchsynth.portrait.presets import DEFAULT_STRENGTH
 from portrait_style.settings import RANGES
 from portrait_style.web import views
 from portrait_style.web.command import output_name

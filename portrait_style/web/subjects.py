@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from portrait_style import Portrait, Stylizer, builtin_styles, parse
+from portrait_style.exemplar.painting import working_size
 from portrait_style.images import Picture, read_picture
-from portrait_style.patchsynth.portrait.painting import working_size
 from portrait_style.styles import DEMO_PHOTO
 from portrait_style.styles.files import open_style
 from portrait_style.threads import cached

@@ -52,7 +52,9 @@ class Visit:
 
     def artwork_regions(self, style: PreparedStyle) -> Corrections:
         if style not in self._artworks:
-            self._artworks[style] = Corrections(style.stylizer.engine.artwork_for(self.photo.whole).portrait)
+            artwork = style.stylizer.engine.style_portrait(self.photo.whole)
+            assert artwork is not None
+            self._artworks[style] = Corrections(artwork)
         return self._artworks[style]
 
     def corrected(self, style: PreparedStyle) -> dict[str, Corrections]:

@@ -52,7 +52,7 @@ def test_the_choice_reaches_the_photo_the_artwork_and_videos(photo, lowered):
     parsed = stylizer.render(small, size=64).portrait
     tracker = Tracker(stylizer.settings)
     followed = [tracker.see(parsed.picture) for _ in range(3)][-1].portrait
-    for one in (parsed, stylizer.engine.artwork_for(parsed).portrait, followed):
+    for one in (parsed, stylizer.engine.style_portrait(parsed), followed):
         assert np.abs(one.faces[0].landmarks - wanted).mean() < 0.5
 
 

@@ -11,9 +11,9 @@ import pytest
 from PIL import Image
 
 import portrait_style as ps
+from portrait_style.ahead import ahead
 from portrait_style.pipelines import jobs
-from portrait_style.pipelines.ahead import ahead
-from portrait_style.pipelines.layout import unique_names
+from portrait_style.pipelines.output_paths import unique_names
 
 
 def tree(folder):

@@ -35,7 +35,11 @@ def test_a_style_of_another_generator_is_encoded_again_from_its_picture(portrait
 
 def test_a_version_one_exemplar_opens(portrait, tmp_path):
     stored = write_version_one(
-        tmp_path / "a.style", "exemplar", portrait.rgb, landmarks=portrait.faces[0].landmarks, shares=portrait.shares
+        tmp_path / "a.style",
+        "exemplar",
+        portrait.rgb,
+        landmarks=portrait.faces[0].landmarks,
+        shares=portrait.probabilities,
     )
     assert ps.stylize(portrait, stored) == ps.stylize(portrait, portrait)
 

@@ -7,9 +7,9 @@ from safetensors.torch import save_file
 from torchvision.models.vgg import cfgs, make_layers
 
 from portrait_style.datasets.faces import LabelledFace, write_faces
-from portrait_style.patchsynth.whitening import FULL_WIDTHS, WhiteningPair
+from portrait_style.networks.backbones import MOBILENET, VGG
+from portrait_style.networks.whitening import FULL_WIDTHS, WhiteningPair
 from portrait_style.styles import builtin_styles
-from portrait_style.training.backbones import MOBILENET, VGG
 
 
 @pytest.fixture(scope="session")

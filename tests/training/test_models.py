@@ -9,10 +9,10 @@ import torch
 
 from portrait_style.cli.train import MODELS
 from portrait_style.errors import InputError, SettingError
+from portrait_style.networks.export import read_export
 from portrait_style.parsing.geometry import shrink
 from portrait_style.runtime import load_network, shipped_weights, to_batch
 from portrait_style.training.detector import detector_targets
-from portrait_style.training.export import read_export
 from portrait_style.training.loop import train
 from portrait_style.training.options import Budget, GanOptions
 from portrait_style.training.parser import region_losses

@@ -4,9 +4,9 @@ import pytest
 
 import portrait_style as ps
 from portrait_style.images import Picture
+from portrait_style.motion import Watcher, pixel_grid
 from portrait_style.parsing.geometry import shrink
 from portrait_style.video.flicker import flicker
-from portrait_style.video.motion import Watcher, pixel_grid
 from portrait_style.video.tracking import PATIENCE, Tracker
 
 

@@ -5,9 +5,9 @@ import pytest
 from PIL import Image
 
 import portrait_style as ps
+from portrait_style.exemplar import painting
 from portrait_style.images import write_labels
 from portrait_style.parsing.regions import PALETTE
-from portrait_style.patchsynth.portrait import painting
 from portrait_style.web import visit as visiting
 from portrait_style.web.command import LABEL_FILES
 from portrait_style.web.corrections import Corrections, Stroke

@@ -1,0 +1,111 @@
+"""The three parsing networks, in torch. Each takes RGB in 0–1. Only training imports this module."""
+
+from pathlib import Path
+
+import segmentation_models_pytorch as smp
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from portrait_style.networks.backbones import MOBILENET, ImageNetInput, load_pretrained, mobilenet_features
+from portrait_style.parsing.regions import NETWORK_REGIONS
+
+
+def _separable(channels: int, kernel: int) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Conv2d(channels, channels, kernel, padding=kernel // 2, groups=channels, bias=False),
+        nn.BatchNorm2d(channels),
+        nn.Conv2d(channels, channels, 1, bias=False),
+        nn.BatchNorm2d(channels),
+        nn.ReLU(),
+    )
+
+
+class Pyramid(nn.Module):
+    """MobileNetV3 with a light top-down path. Gives the coarsest and the finest of its maps."""
+
+    def __init__(self, levels: tuple[int, ...], width: int) -> None:
+        super().__init__()
+        self.normalize = ImageNetInput()
+        self.backbone = mobilenet_features(levels)
+        self.lateral = nn.ModuleList(nn.Conv2d(count, width, 1) for count in self.backbone.feature_info.channels())
+        self.blend = nn.ModuleList(nn.Sequential(_separable(width, 5), _separable(width, 3)) for _ in levels)
+
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+        features = self.backbone(self.normalize(pictures))
+        coarsest = merged = self.blend[-1](self.lateral[-1](features[-1]))
+        for level in reversed(range(len(features) - 1)):
+            merged = self.blend[level](self.lateral[level](features[level]) + F.interpolate(merged, scale_factor=2))
+        return coarsest, merged
+
+
+class Detector(nn.Module):
+    """Per 8 px cell: a face-centre logit, the log of the face's side over 64 px, and its anchors' offsets in sides."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pyramid = Pyramid((2, 3, 4), 64)
+        self.head = nn.Conv2d(64, 8, 1)
+        self.head.bias = nn.Parameter(torch.tensor([-4.0, 0, -0.25, -0.2, 0.25, -0.2, 0, 0.35]))
+
+    def load_backbone(self, folder: Path | None) -> None:
+        load_pretrained(self.pyramid.backbone, MOBILENET, folder)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        return self.head(self.pyramid(pictures)[1]).float()
+
+
+class Landmarker(nn.Module):
+    """The 68 landmarks of a face crop in −1–1, and a logit for the crop being a face at all."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pyramid = Pyramid((1, 2, 3, 4), 96)
+        self.heat = nn.Conv2d(96, 68, 1)
+        self.confidence = nn.Linear(96, 1)
+
+    def load_backbone(self, folder: Path | None) -> None:
+        load_pretrained(self.pyramid.backbone, MOBILENET, folder)
+
+    def heat_maps(self, crops: Tensor) -> tuple[Tensor, Tensor]:
+        coarsest, finest = self.pyramid(crops)
+        return self.heat(finest).float(), self.confidence(coarsest.mean((2, 3)))[:, 0].float()
+
+    def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
+        heat, confidence = self.heat_maps(crops)
+        return expected_positions(heat), confidence
+
+
+def cell_centres(count: int, device: torch.device) -> Tensor:
+    """Of `count` cells that span −1–1."""
+    return (torch.arange(count, device=device) * 2 + 1) / count - 1
+
+
+def expected_positions(heat: Tensor) -> Tensor:
+    """(N, K, S, S) logits -> (N, K, 2): the mean position under each map's softmax."""
+    share = heat.flatten(2).softmax(2).view_as(heat)
+    centres = cell_centres(heat.shape[-1], heat.device)
+    return torch.stack([(share.sum(2) * centres).sum(2), (share.sum(3) * centres).sum(2)], 2)
+
+
+class Parser(nn.Module):
+    """Logits of NETWORK_REGIONS at a quarter of the input's size."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.normalize = ImageNetInput()
+        self.fpn = smp.FPN(
+            f"tu-{MOBILENET}",
+            encoder_weights=None,
+            decoder_pyramid_channels=64,
+            decoder_segmentation_channels=64,
+            decoder_dropout=0.05,
+            classes=len(NETWORK_REGIONS),
+            upsampling=1,
+        )
+
+    def load_backbone(self, folder: Path | None) -> None:
+        load_pretrained(self.fpn.encoder.model, MOBILENET, folder)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        return self.fpn(self.normalize(pictures)).float()
