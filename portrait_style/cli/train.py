@@ -17,6 +17,7 @@ MODELS = {
     "detector": settings.DetectorOptions,
     "landmarks": settings.LandmarkOptions,
     "parser": settings.ParserOptions,
+    "lines": settings.LineOptions,
     "appearance": settings.AppearanceOptions,
     "gan": settings.GanOptions,
     "upscaler": settings.UpscalerOptions,

@@ -1,5 +1,6 @@
-"""The three parsing networks, in torch. Each takes RGB in 0–1. Only training imports this module."""
+"""The parsing networks, in torch. Each takes RGB in 0–1. Only training imports this module."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import segmentation_models_pytorch as smp
@@ -9,6 +10,7 @@ from torch.nn import functional as F
 
 from portrait_style.networks.backbones import MOBILENET, ImageNetInput, load_pretrained, mobilenet_features
 from portrait_style.parsing.regions import NETWORK_REGIONS
+from portrait_style.parsing.sizes import LINE_MANNERS
 
 
 def _separable(channels: int, kernel: int) -> nn.Sequential:
@@ -109,3 +111,32 @@ class Parser(nn.Module):
 
     def forward(self, pictures: Tensor) -> Tensor:
         return self.fpn(self.normalize(pictures)).float()
+
+
+class LineDrawer(nn.Module):
+    """A logit of ink for each of the artists' manners, at the input's size, which is a multiple of 16."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.normalize = ImageNetInput()
+        self.backbone = mobilenet_features((0, 1, 2, 3))
+        counts, widths = self.backbone.feature_info.channels(), (24, 32, 48, 64)
+        self.lateral = nn.ModuleList(nn.Conv2d(count, width, 1) for count, width in zip(counts, widths, strict=True))
+        self.narrow = nn.ModuleList(nn.Conv2d(wider, width, 1) for width, wider in pairwise(widths))
+        self.blend = nn.ModuleList(
+            nn.Sequential(nn.Conv2d(width, width, 3, padding=1, bias=False), nn.BatchNorm2d(width), nn.ReLU())
+            for width in widths
+        )
+        self.head = nn.Conv2d(widths[0], 4 * LINE_MANNERS, 3, padding=1)
+        nn.init.constant_(self.head.get_parameter("bias"), -2.5)
+
+    def load_backbone(self, folder: Path | None) -> None:
+        load_pretrained(self.backbone, MOBILENET, folder)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        features = self.backbone(self.normalize(pictures))
+        merged = self.blend[-1](self.lateral[-1](features[-1]))
+        for level in reversed(range(len(features) - 1)):
+            wider = F.interpolate(self.narrow[level](merged), scale_factor=2, mode="bilinear")
+            merged = self.blend[level](self.lateral[level](features[level]) + wider)
+        return F.pixel_shuffle(self.head(merged).float(), 2)

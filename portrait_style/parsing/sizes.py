@@ -5,3 +5,4 @@ DETECTOR_STRIDE = 8
 LANDMARK_CROP = 160
 LANDMARK_MARGIN = 1.9  # The crop's side, in face sides.
 PARSER_CROP = 256
+LINE_MANNERS = 3  # FS2K's: plain lines, heavy hatching, and lines with shaded hair.

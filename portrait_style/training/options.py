@@ -92,6 +92,16 @@ class ParserOptions(ParsingOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class LineOptions(TaskOptions):
+    """The network that finds where an artist would draw a line."""
+
+    task = "lines.LineTask"
+    drawings: Annotated[Paths, "A folder of photos, each with its tracing as NAME-sketch. Repeatable."]
+    batch: Batch = 8
+    rate: Rate = 3e-3
+
+
+@dataclass(frozen=True, kw_only=True)
 class AppearanceOptions(TaskOptions):
     """The small encoder and decoder of the appearance guide."""
 
