@@ -1,5 +1,7 @@
 import errno
 import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -99,3 +101,58 @@ def test_a_bad_path_is_refused_with_its_cause(old, name, cause):
         check_output(old.parent / name, overwrite=True)
     with pytest.raises(OutputError, match=cause), replacing(old.parent / name):
         pass
+
+
+@pytest.fixture(params=["with links", "without links"])
+def disk(request, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(errno.EPERM, "Operation not permitted")
+
+    if request.param == "without links":
+        monkeypatch.setattr(os, "link", refuse)
+    return tmp_path
+
+
+@pytest.mark.parametrize("options", [{}, {"overwrite": False}])
+def test_a_file_that_appears_meanwhile_is_kept(disk, options):
+    path = disk / "a.txt"
+    with pytest.raises(OutputError, match=r"a\.txt.*--overwrite"), replacing(path, **options) as temporary:
+        temporary.write_text("second")
+        path.write_text("first")
+    assert [file.read_text() for file in disk.iterdir()] == ["first"]
+
+
+def test_overwrite_replaces_a_file_that_appears_meanwhile(disk):
+    with replacing(disk / "a.txt", overwrite=True) as temporary:
+        temporary.write_text("second")
+        (disk / "a.txt").write_text("first")
+    assert [file.read_text() for file in disk.iterdir()] == ["second"]
+
+
+def test_of_many_writers_exactly_one_succeeds(disk):
+    together = threading.Barrier(8)
+
+    def write(text):
+        with replacing(disk / "a.txt", overwrite=False) as temporary:
+            temporary.write_text(text)
+            together.wait()
+
+    with ThreadPoolExecutor(8) as pool:
+        errors = {text: pool.submit(write, text) for text in "abcdefgh"}
+    [winner] = [text for text, future in errors.items() if not isinstance(future.exception(), OutputError)]
+    assert [file.read_text() for file in disk.iterdir()] == [winner]
+
+
+def test_a_folder_that_refuses_files_is_tried_once(tmp_path, monkeypatch):
+    tries = []
+
+    def refuse(path, *_):
+        tries.append(path)
+        assert len(tries) == 1
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    with monkeypatch.context() as patch, pytest.raises(OutputError, match="Permission denied"):
+        patch.setattr(os, "name", "nt")  # Where `tempfile` takes a refusal for a name that is in use.
+        patch.setattr("portrait_style.files.Path", type(tmp_path))
+        patch.setattr(os, "open", refuse)
+        check_output(tmp_path / "a.txt")

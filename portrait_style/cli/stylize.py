@@ -12,7 +12,8 @@ from portrait_style.cli.flags import from_flags, with_flags
 from portrait_style.cli.startup import load_kernels_for, render_from_cold
 from portrait_style.cli.terminal import progress_bar, say
 from portrait_style.cli.tools import Overwrite
-from portrait_style.errors import OutputError, PortraitStyleError, SettingError
+from portrait_style.errors import PortraitStyleError, SettingError
+from portrait_style.files import make_folder
 from portrait_style.outcome import Outcome
 from portrait_style.settings import Settings
 from portrait_style.video.formats import is_video
@@ -102,23 +103,20 @@ def _paint_photo(
     trace = result.trace
     if guides is not None:  # First, so that a refusal leaves no result to stand in the way of the next try.
         _save_guides(trace, guides, inputs, overwrite)
-    write_picture(output, result.picture)
+    write_picture(output, result.picture, overwrite=overwrite)
     return Outcome(photo, output, trace.style, len(result.portrait.faces), trace.timings, tuple(trace.notes))
 
 
 def _save_guides(trace: "Trace", folder: Path, inputs: list[Path], overwrite: bool) -> None:
     from portrait_style.images import Picture, check_picture_output, write_picture
 
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise OutputError(f"{folder}: the folder cannot be made: {error.strerror}") from error
+    make_folder(folder)
     pictures = {
         check_picture_output(folder / f"{name}.png", inputs=inputs, overwrite=overwrite): rgb
         for name, rgb in trace.pictures().items()
     }
     for path, rgb in pictures.items():
-        write_picture(path, Picture(rgb))
+        write_picture(path, Picture(rgb), overwrite=overwrite)
 
 
 def _paint_video(video: Path, style: str, output: Path, settings: Settings, overwrite: bool) -> Outcome:

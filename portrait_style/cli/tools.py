@@ -7,7 +7,7 @@ import typer
 
 from portrait_style.cli.startup import render_from_cold
 from portrait_style.errors import needs_extra
-from portrait_style.files import check_output
+from portrait_style.files import check_output, replacing
 from portrait_style.settings import Settings
 from portrait_style.styles import DEMO_PHOTO, builtin_styles
 
@@ -21,7 +21,9 @@ def demo(output: Output = Path("demo.png"), overwrite: Overwrite = False) -> Non
     from portrait_style.images import check_picture_output, read_picture, write_picture
 
     check_picture_output(output, overwrite=overwrite)
-    write_picture(output, render_from_cold(read_picture(DEMO_PHOTO), DEMO_STYLE, Settings()).picture)
+    write_picture(
+        output, render_from_cold(read_picture(DEMO_PHOTO), DEMO_STYLE, Settings()).picture, overwrite=overwrite
+    )
     print(output)
 
 
@@ -46,7 +48,7 @@ def parse(
     check_output(output, inputs=[photo], overwrite=overwrite)
     parsed = portrait.parse(photo, landmarks=landmarks, device=device)
     parsed.largest_face()
-    write_labels(output, parsed.labels, PALETTE)
+    write_labels(output, parsed.labels, PALETTE, overwrite=overwrite)
     print(output)
 
 
@@ -71,5 +73,6 @@ def import_anigan(checkpoint: Path, output: Output, overwrite: Overwrite = False
     check_output(output, inputs=[checkpoint], overwrite=overwrite)
     with needs_extra("importing a checkpoint", "train"):
         from portrait_style.networks.generator_files import export_generator, read_released
-    export_generator(read_released(checkpoint), output)
+    with replacing(output, overwrite=overwrite) as temporary:
+        export_generator(read_released(checkpoint), temporary)
     print(output)

@@ -58,8 +58,8 @@ def _points(row: dict[str, str], columns: list[str]) -> np.ndarray:
     return np.array([float(row[column] or "nan") for column in columns], np.float32).reshape(-1, 2)
 
 
-def write_faces(path: Path, faces: Iterable[LabelledFace]) -> None:
-    with replacing(path) as temporary, temporary.open("w", newline="", encoding="utf-8") as file:
+def write_faces(path: Path, faces: Iterable[LabelledFace], *, overwrite: bool | None = None) -> None:
+    with replacing(path, overwrite=overwrite) as temporary, temporary.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(["file", "score", *ANCHOR_COLUMNS, *LANDMARK_COLUMNS])
         for face in faces:

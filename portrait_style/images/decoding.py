@@ -60,6 +60,11 @@ def decode_file(path: Path) -> Image.Image:
         return load(image, name)
 
 
+def decode_bytes(content: bytes, name: str) -> Image.Image:
+    with _reporting_damage(name):
+        return load(_open(BytesIO(content), name), name)
+
+
 def load(image: Image.Image, name: str) -> Image.Image:
     """Decode the pixels and metadata, which Pillow puts off until they are first used."""
     check_size(*image.size, name)

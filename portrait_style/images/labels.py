@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 
 from portrait_style.errors import InputError, OutputError
-from portrait_style.files import PathLike, replacing
+from portrait_style.files import PathLike, write_file
 from portrait_style.images.colour import DEEP_GREY_MODES, split_alpha, to_srgb
 from portrait_style.images.decoding import check_size
 from portrait_style.images.label_colours import labels_from_colours, nearest_colours
@@ -20,13 +20,11 @@ _VERSION_KEY = "portrait-style labels"
 _VERSION = "1"
 
 
-def write_labels(path: PathLike, labels: np.ndarray, palette: np.ndarray) -> None:
+def write_labels(path: PathLike, labels: np.ndarray, palette: np.ndarray, *, overwrite: bool | None = None) -> None:
     """Write (H, W) indices into an (N, 3) uint8 palette as an indexed PNG, whole or not at all."""
     if Path(path).suffix.lower() != ".png":
         raise OutputError(f"{path}: a label map must be a .png")
-    png = encode_labels(labels, palette)
-    with replacing(path) as temporary:
-        temporary.write_bytes(png)
+    write_file(path, encode_labels(labels, palette), overwrite=overwrite)
 
 
 def encode_labels(labels: np.ndarray, palette: np.ndarray) -> bytes:

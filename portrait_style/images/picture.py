@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image
 
 from portrait_style.files import PathLike
+from portrait_style.images.streams import Stream
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +22,7 @@ class Picture:
     """What messages call it: the path, for a file."""
 
 
-PictureSource = PathLike | Image.Image | np.ndarray | Picture
+PictureSource = PathLike | Stream | Image.Image | np.ndarray | Picture
 
 
 def to_pil(picture: Picture) -> Image.Image:

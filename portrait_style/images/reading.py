@@ -1,4 +1,4 @@
-"""Paths, PIL images and arrays to Pictures."""
+"""Paths, bytes, open files, PIL images and arrays to Pictures."""
 
 import os
 import threading
@@ -9,10 +9,11 @@ from PIL import Image
 
 from portrait_style.errors import InputError
 from portrait_style.images.colour import on_white, split_alpha, to_eight_bits, to_srgb
-from portrait_style.images.decoding import check_size, decode_file, load
+from portrait_style.images.decoding import check_size, decode_bytes, decode_file, load
 from portrait_style.images.metadata import upright, upright_dpi
 from portrait_style.images.picture import Picture, PictureSource, to_pil
 from portrait_style.images.profiles import profile_of
+from portrait_style.images.streams import is_stream, read_stream, stream_name
 
 # Below this alpha a colour is hardly seen and often junk, so it fades to white. Above it, the colour stays
 # as it is: an output gets the same alpha again, and would otherwise have a pale fringe.
@@ -45,7 +46,12 @@ def open_source(source: PictureSource, name: str) -> tuple[Image.Image, str]:
         return _array_to_pil(source, name), name
     if isinstance(source, Picture):
         return to_pil(source), source.name
-    raise InputError(f"{name}: expected a path, a PIL image or a NumPy array, not {type(source).__name__}")
+    if is_stream(source):
+        name = stream_name(source, name)
+        return decode_bytes(read_stream(source, name), name), name
+    raise InputError(
+        f"{name}: expected a path, bytes, an open file, a PIL image or a NumPy array, not {type(source).__name__}"
+    )
 
 
 def from_pil(image: Image.Image, name: str, *, clear_hidden: bool) -> Picture:

@@ -9,7 +9,7 @@ from typing import Any
 from PIL import Image
 
 from portrait_style.errors import OutputError
-from portrait_style.files import PathLike, check_output, replacing
+from portrait_style.files import PathLike, check_output, write_file
 from portrait_style.images import png
 from portrait_style.images.colour import on_white
 from portrait_style.images.metadata import exif_with_dpi
@@ -49,8 +49,8 @@ def check_picture_output(path: PathLike, *, inputs: Iterable[PathLike] = (), ove
     return check_output(path, inputs=inputs, overwrite=overwrite)
 
 
-def write_picture(path: PathLike, picture: Picture | Image.Image) -> None:
-    """Write the format of the extension, whole or not at all. One without alpha gets the picture on white."""
+def write_picture(path: PathLike, picture: Picture | Image.Image, *, overwrite: bool | None = None) -> None:
+    """Write the format of the extension, as `replacing` does. One without alpha gets the picture on white."""
     path = Path(path)
     target = _format_of(path)
     if not isinstance(picture, Picture):
@@ -62,9 +62,8 @@ def write_picture(path: PathLike, picture: Picture | Image.Image) -> None:
             f"and this picture is {width}×{height}; write a {'.tif' if target.name == 'PNG' else '.png'}"
         )
     encoded = png.encode_png(picture) if target.name == "PNG" else _encoded_by_pillow(picture, target)
-    with replacing(path) as temporary:
-        # Given a file, Pillow's encoders write to its descriptor and can miss a short write on a full disk.
-        temporary.write_bytes(encoded)
+    # Given a file, Pillow's encoders write to its descriptor and can miss a short write on a full disk.
+    write_file(path, encoded, overwrite=overwrite)
 
 
 def _encoded_by_pillow(picture: Picture, target: _Format) -> bytes:

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from portrait_style.ahead import ahead
 from portrait_style.errors import OutputError, PortraitStyleError, SettingError
-from portrait_style.files import PathLike, check_output, replacing
+from portrait_style.files import PathLike, check_output, make_folder, write_file
 from portrait_style.outcome import Outcome
 from portrait_style.pipelines.jobs import Painted, Painter, as_user_error
 from portrait_style.pipelines.output_paths import Entry, OutputPaths, style_name
 from portrait_style.pipelines.stamps import Stamp, digest, file_digest, read_stamp, stamped, style_digest
 from portrait_style.settings import Settings
-from portrait_style.styles.sources import is_builtin, is_path, style_inputs
+from portrait_style.styles.sources import detached, is_builtin, is_path, style_inputs, with_sources
 from portrait_style.threads import resolve_threads
 from portrait_style.video.formats import is_video
 
@@ -55,6 +55,9 @@ class Batch:
             raise SettingError("give at least one style")
         if settings.style_labels is not None and len(self._styles) > 1:
             raise SettingError("style_labels belong to one artwork, not to several styles")
+        read_besides_photos = style_inputs(self._styles, settings)
+        self._styles = [detached(style) for style in self._styles]
+        settings = settings.replace(**with_sources(settings, detached))
         self._settings, self._overwrite = settings, overwrite
         inputs = [Path(photos)] if isinstance(photos, str | os.PathLike) else [Path(photo) for photo in photos]
         names = [style_name(style, number) for number, style in enumerate(self._styles, 1)]
@@ -69,7 +72,7 @@ class Batch:
         cores = resolve_threads(settings.threads)
         self._threads = max(min(cores, len(self._pictures)), 1)
         self._painter = Painter(self._styles, settings.replace(threads=cores // self._threads).changed())
-        self._layout.protect(style_inputs(self._styles, settings))
+        self._layout.protect(read_besides_photos)
         self._digests = [style_digest(style, settings) for style in self._styles]
 
     def __len__(self) -> int:
@@ -131,10 +134,7 @@ class Batch:
         return None
 
     def _claim(self, output: Path) -> None:
-        try:
-            output.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise OutputError(f"{output}: its folder cannot be made: {error.strerror}") from error
+        make_folder(output.parent)
         check_output(output, inputs=self._layout.inputs_at(output), overwrite=self._overwrite)
 
     def _save(self, entry: Entry, index: int, job: str, painted: Painted | PortraitStyleError) -> Outcome:
@@ -142,9 +142,10 @@ class Batch:
             return self._failure(entry, index, painted)
         output = self._layout.folders[index] / entry.result
         try:
-            with replacing(output) as temporary:
-                temporary.write_bytes(stamped(painted.png, Stamp(job, painted.faces)))
+            write_file(output, stamped(painted.png, Stamp(job, painted.faces)), overwrite=self._overwrite)
         except OutputError as error:
+            if read_stamp(output) == Stamp(job, painted.faces):  # Another run has made this very result meanwhile.
+                return Outcome(entry.photo, output, self._names[index], painted.faces, skipped=True)
             return self._failure(entry, index, error)
         return Outcome(entry.photo, output, painted.style, painted.faces, painted.timings, painted.notes)
 

@@ -8,6 +8,7 @@ import json
 import os
 import zipfile
 from dataclasses import dataclass, field
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +17,14 @@ import numpy as np
 from portrait_style.errors import InputError, OutputError, SettingError
 from portrait_style.files import PathLike, replacing
 from portrait_style.images import Picture, read_picture
+from portrait_style.images.streams import is_stream, read_stream, stream_name
 from portrait_style.settings import unknown
 from portrait_style.styles import builtin_styles
 
 STYLE_FORMAT = 1
 SUFFIX = ".style"
 MOST_BYTES = 200_000_000
+_ZIP_SIGNATURE = b"PK\3\4"
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +55,12 @@ def is_folder(style: Any) -> bool:
 
 def open_style(style: Any, engine: str) -> Style:
     """From a built-in name, a style file, or anything that `read_picture` takes."""
+    if is_stream(style):
+        name = stream_name(style, "style")
+        content = read_stream(style, name)
+        if content.startswith(_ZIP_SIGNATURE):
+            return _for_engine(read_style(BytesIO(content), name), engine)
+        return _plain_style(content, name)
     if not isinstance(style, str | os.PathLike):
         return Style(read_picture(style, "style"))
     builtins, name = builtin_styles(), os.fspath(style)
@@ -60,26 +69,35 @@ def open_style(style: Any, engine: str) -> Style:
     elif name and Path(name).stem == name and not os.path.lexists(name):
         raise InputError(unknown("style", name, builtins))
     if Path(style).suffix.lower() != SUFFIX:
-        picture = read_picture(style, "style")
-        return Style(Picture(picture.rgb, picture.alpha, None, name))
-    stored = read_style(Path(style), name)
+        return _plain_style(style, name)
+    return _for_engine(read_style(Path(style), name), engine)
+
+
+def _plain_style(source: PathLike | bytes, name: str) -> Style:
+    picture = read_picture(source, name or "style")
+    return Style(Picture(picture.rgb, picture.alpha, None, name))
+
+
+def _for_engine(stored: Style, engine: str) -> Style:
     if stored.engine == "gan" and engine != "gan":
-        raise SettingError(f"{name} is an anime style: use it with --engine gan")
+        raise SettingError(f"{stored.picture.name} is an anime style: use it with --engine gan")
     return stored if stored.engine == engine else Style(stored.picture)
 
 
-def read_style(path: Path, name: str) -> Style:
+def read_style(file: Path | BytesIO, name: str) -> Style:
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(file) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
                 raise InputError(f"{name}: unpacks to more than {MOST_BYTES // 10**6} MB, the limit for a style file")
-        with np.load(path, allow_pickle=False) as archive:
+        if isinstance(file, BytesIO):
+            file.seek(0)
+        with np.load(file, allow_pickle=False) as archive:
             arrays = dict(archive)
         about = json.loads(str(arrays.pop("about")))
         if about["format"] > STYLE_FORMAT:
             raise InputError(f"{name}: style format {about['format']} needs a newer portrait-style")
         return Style(read_picture(arrays.pop("picture"), name), about["engine"], arrays, about["fingerprint"])
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except OSError as error:
         raise InputError(f"{name}: {error.strerror or error}") from None
@@ -87,11 +105,11 @@ def read_style(path: Path, name: str) -> Style:
         raise InputError(f"{name}: damaged, or not a style file") from error
 
 
-def write_style(path: PathLike, style: Style) -> None:
+def write_style(path: PathLike, style: Style, *, overwrite: bool | None = None) -> None:
     if Path(path).suffix.lower() != SUFFIX:
         raise OutputError(f"{path}: a style file's name must end in {SUFFIX}")
     about = json.dumps({"format": STYLE_FORMAT, "engine": style.engine, "fingerprint": style.fingerprint})
     rgb, alpha = style.picture.rgb, style.picture.alpha
     arrays: dict[str, Any] = {"about": about, "picture": rgb if alpha is None else np.dstack([rgb, alpha])}
-    with replacing(path) as temporary, temporary.open("wb") as file:
+    with replacing(path, overwrite=overwrite) as temporary, temporary.open("wb") as file:
         np.savez_compressed(file, allow_pickle=False, **arrays | style.prepared)

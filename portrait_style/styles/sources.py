@@ -8,6 +8,7 @@ from typing import Any
 
 from portrait_style.errors import InputError
 from portrait_style.images import list_pictures
+from portrait_style.images.streams import is_stream, read_stream, stream_name
 from portrait_style.settings import Settings
 from portrait_style.styles import builtin_styles
 
@@ -22,8 +23,16 @@ def is_path(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and not is_builtin(source)
 
 
+def detached(source: Any) -> Any:
+    """An open file as its bytes, which can be read twice and pickled. Anything else as it is."""
+    return read_stream(source, stream_name(source, "style")) if is_stream(source) else source
+
+
 def files_of(source: Any) -> list[Path]:
     """Of a style, a label map or weights. An array has none."""
+    if is_stream(source):
+        name = stream_name(source, "")
+        return [Path(name)] if os.path.isfile(name) else []  # noqa: PTH113, which never raises.
     if not is_path(source):
         return [builtin_styles()[source].path] if is_builtin(source) else []
     if not os.path.isdir(source):  # noqa: PTH112, as Path("") is a folder.

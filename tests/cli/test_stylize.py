@@ -9,6 +9,7 @@ from PIL import Image
 
 import portrait_style as ps
 from portrait_style.parsing.geometry import shrink
+from portrait_style.runtime import Network
 
 
 @pytest.fixture(autouse=True)
@@ -106,3 +107,23 @@ def test_one_photo_loads_nothing_that_it_does_not_need():
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "onnxruntime" in loaded
     assert not loaded & {"torch", "av", "distributed", "portrait_style.pipelines.batch"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "name"),
+    [
+        ("stylize me.png --style oil", "out.png"),
+        ("demo", "out.png"),
+        ("parse me.png", "out.png"),
+        ("save-style art.png", "out.style"),
+    ],
+)
+def test_a_file_that_appears_during_the_work_is_kept(command, monkeypatch, arguments, name):
+    def run_network(network, *inputs, original=Network.__call__):
+        Path(name).write_bytes(b"first")
+        return original(network, *inputs)
+
+    monkeypatch.setattr(Network, "__call__", run_network)
+    monkeypatch.setattr("portrait_style.cli.tools.DEMO_PHOTO", Path("me.png"))
+    status, out, err = command(*arguments.split(), "-o", name)
+    assert (status, out, "--overwrite" in err, Path(name).read_bytes()) == (1, "", True, b"first")

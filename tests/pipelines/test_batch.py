@@ -146,3 +146,27 @@ def test_work_stays_within_its_window_and_stops_with_the_reader():
     assert [next(results) for _ in range(3)] == [0, 2, 4]
     results.close()
     assert (len(taken), threading.active_count()) == (6, threads)
+
+
+@pytest.mark.parametrize("other_seed", [0, 1])
+def test_what_another_run_writes_meanwhile_is_kept(album, tmp_path, monkeypatch, other_seed):
+    photos, result, first = album("a.png"), tmp_path / "out/a.png", []
+
+    def encode_png(picture):
+        monkeypatch.undo()
+        first.append(run(photos, "oil", tmp_path / "out", seed=other_seed)[0].output.read_bytes())
+        return jobs.encode_png(picture)
+
+    monkeypatch.setattr(jobs, "encode_png", encode_png)
+    [second] = run(photos, "oil", tmp_path / "out")
+    assert [result.read_bytes()] == first
+    assert (second.skipped, "--overwrite" in str(second.error)) == (other_seed == 0, other_seed != 0)
+
+
+def test_an_open_style_is_known_by_its_bytes_and_is_not_overwritten(album, tmp_path):
+    photos = album("a.png", "sub/a.png")
+    with (photos / "sub/a.png").open("rb") as style:
+        [refused] = run(photos / "a.png", style, photos / "sub", overwrite=True)
+        run(photos / "a.png", style, tmp_path / "out")
+    assert "is an input" in str(refused.error)
+    assert run(photos / "a.png", (photos / "sub/a.png").read_bytes(), tmp_path / "out")[0].skipped

@@ -1,10 +1,13 @@
 import json
+from io import BytesIO
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import portrait_style as ps
 from portrait_style.gan.translator import Translator
+from portrait_style.images import Picture, encode_png
 from portrait_style.runtime import SHIPPED_WEIGHTS
 from portrait_style.styles import files
 
@@ -74,3 +77,12 @@ def test_a_file_that_unpacks_too_far_is_refused(photo, tmp_path, monkeypatch):
 
 def test_the_weights_fit_their_allowance():
     assert sum(file.stat().st_size for file in SHIPPED_WEIGHTS.iterdir()) < 30_000_000
+
+
+@pytest.mark.parametrize(("engine", "name"), [("exemplar", "oil"), ("gan", "mint")])
+def test_photos_and_styles_may_be_bytes_or_open_files(engine, name, photo):
+    png, path = encode_png(Picture(photo[:220:2, 50:240:2].copy())), ps.builtin_styles()[name].path
+    wanted = ps.stylize(Image.open(BytesIO(png)), name, engine)
+    with path.open("rb") as style:
+        assert ps.stylize(png, style, engine) == wanted
+    assert ps.stylize(BytesIO(png), path.read_bytes(), engine) == wanted
