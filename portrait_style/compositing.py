@@ -28,7 +28,9 @@ def finish(painting: np.ndarray, shown: Portrait, settings: Settings) -> Picture
             alpha = (people * (255 if alpha is None else alpha) + 0.5).astype(np.uint8)
     if alpha is not None:
         painting = cv2.bitwise_and(painting, painting, mask=alpha)  # What is cleared must not be recoverable.
-    return Picture(painting, alpha, shown.picture.dpi, shown.picture.name)
+    return Picture(
+        painting, alpha, shown.picture.dpi if settings.dpi is None else (settings.dpi, settings.dpi), shown.picture.name
+    )
 
 
 def _nearest_to(photo: Portrait, chosen: Sequence[int]) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 
 from portrait_style.motion import Motion
 from portrait_style.parsing.faces import Face
+from portrait_style.parsing.geometry import avatar_frame
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.result import Trace
 from portrait_style.settings import Settings
@@ -53,6 +54,13 @@ class Engine(ABC):
     @abstractmethod
     def prepared_style(self) -> Style:
         """What a style file stores."""
+
+    def in_frame(self, area: np.ndarray, photo: Portrait, settings: Settings) -> np.ndarray:
+        """A map that covers the photo, moved to cover its painting. Both may have any resolution."""
+        if not settings.avatar:
+            return area
+        matrix = avatar_frame(chosen_face(photo, settings).anchors).to_picture(AVATAR_SIZE)
+        return photo.view_of_map(area, matrix, (AVATAR_SIZE, AVATAR_SIZE))
 
     def style_portrait(self, photo: Portrait) -> Portrait | None:
         """The parsed artwork that would paint `photo`, for an engine that follows an artwork's regions."""

@@ -21,7 +21,16 @@ class EngineKind:
 ENGINES = {
     "exemplar": EngineKind(
         "portrait_style.exemplar.engine:ExemplarEngine",
-        options=("colours", "brush", "guide_weights", "region_styles", "style_labels", "vgg", "appearance_layer"),
+        options=(
+            "colours",
+            "brush",
+            "guide_weights",
+            "region_styles",
+            "style_labels",
+            "style_points",
+            "vgg",
+            "appearance_layer",
+        ),
         frame="photo",
         builtin_suffix=".webp",
         network=None,

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from portrait_style.images import Picture
+from portrait_style.files import PathLike
+from portrait_style.images import Picture, check_picture_output, encode_png, write_picture
 from portrait_style.parsing.portrait import Portrait
 
 
@@ -25,6 +26,9 @@ class Trace:
     guides: dict[str, tuple[np.ndarray, np.ndarray]] = dataclasses.field(default_factory=dict)
     source: np.ndarray | None = None
     field: np.ndarray | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"progress": None}  # The job is over, and a callback may not pickle.
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
@@ -64,3 +68,11 @@ class Result:
     picture: Picture
     portrait: Portrait  # The parsed photo. Pass it in place of the photo to skip parsing next time.
     trace: Trace
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write the picture in the format of the extension."""
+        write_picture(check_picture_output(path, overwrite=overwrite), self.picture)
+
+    def _repr_png_(self) -> bytes:
+        """What a notebook shows."""
+        return encode_png(self.picture)

@@ -64,6 +64,9 @@ class Network:
         self._sessions: dict[int, ort.InferenceSession] = {}
         self.description = read_description(self._session().get_modelmeta().custom_metadata_map, path, model)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_sessions": {}}  # Each process opens its own.
+
     def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
         session = self._session()
         return session.run(None, {slot.name: value for slot, value in zip(session.get_inputs(), inputs, strict=True)})

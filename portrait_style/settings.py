@@ -27,10 +27,20 @@ CHOICES = {
     "landmarks": ("shipped", "face-alignment"),
     "device": ("cpu", "cuda"),
 }
-RANGES = {"strength": (0, 1), "brush": (0.25, 4), "blend": (0, 1)}
+RANGES = {"strength": (0, 1), "brush": (0.25, 4), "blend": (0, 1), "dpi": (1, 10_000)}
 WHOLE_RANGES = {"seed": (0, math.inf), "size": (16, LARGEST_SIZE), "threads": (1, 1024), "appearance_layer": (1, 5)}
 # A Stylizer reads these when it prepares the style, so one call cannot change them.
-PREPARED = ("engine", "weights", "blend_with", "region_styles", "style_labels", "landmarks", "device")
+PREPARED = (
+    "engine",
+    "weights",
+    "blend_with",
+    "region_styles",
+    "style_labels",
+    "style_points",
+    "landmarks",
+    "networks",
+    "device",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +57,11 @@ class Settings:
     size: Annotated[int | None, "The longer side in pixels. [the photo's; 512 for a face]"] = None
     faces: Annotated[tuple[int, ...], "Paint only this person, counting from 0, the largest. Repeatable. [all]"] = ()
     background: Annotated[str, "paint it, keep the photo's, or clear it."] = "paint"
+    dpi: Annotated[float | None, "The resolution that the file states, for print. [the photo's]"] = None
     landmarks: Annotated[str, "shipped, or face-alignment for that package's network."] = "shipped"
+    networks: Annotated[Any, "A folder of your own trained networks, or none to run no network. [the shipped ones]"] = (
+        None
+    )
 
     colours: Annotated[str, "Exemplar: the artwork's colours, or the photo's."] = "artwork"
     brush: Annotated[float, "Exemplar: the size of the strokes, from 0.25 to 4."] = 1.0
@@ -58,6 +72,7 @@ class Settings:
         default_factory=dict
     )
     style_labels: Annotated[Any, "Exemplar: the artwork's corrected labels, as `parse` writes them."] = None
+    style_points: Annotated[Any, "Exemplar: the artwork's landmarks, as `parse --save-points` writes them."] = None
     vgg: Annotated[Path | None, "Exemplar: a folder of full-size VGG weights for the appearance guide."] = None
     appearance_layer: Annotated[int, "Exemplar: the layer of those weights, N in reluN_1."] = 3
 
@@ -95,7 +110,7 @@ class Settings:
                     raise SettingError(unknown(kind, name, names))
         for name, weight in self.guide_weights.items():
             _check_number(f"the {name} guide's weight", weight, Real, 0, 1e6)
-        for name in ("vgg", "weights"):
+        for name in ("vgg", "weights", "networks"):
             if not isinstance(getattr(self, name), str | os.PathLike | None):
                 raise SettingError(f"{name} must be a path")
 
@@ -128,7 +143,7 @@ class Settings:
     @property
     def parsing(self) -> dict[str, Any]:
         """The keywords that `parse` takes."""
-        return {"landmarks": self.landmarks, "threads": self.threads, "device": self.device}
+        return {"landmarks": self.landmarks, "networks": self.networks, "threads": self.threads, "device": self.device}
 
     @property
     def kind(self) -> EngineKind:

@@ -1,7 +1,7 @@
 """Chooses the engine, holds the prepared style, and takes a photo through to a picture."""
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,11 @@ from portrait_style.engine import Engine
 from portrait_style.errors import InputError, SettingError
 from portrait_style.files import PathLike, check_output
 from portrait_style.images import PictureSource, read_picture, to_pil
-from portrait_style.parsing.portrait import Portrait, parse
+from portrait_style.parsing.geometry import turned
+from portrait_style.parsing.points import PointSource
+from portrait_style.parsing.portrait import Portrait, parse, turned_picture
 from portrait_style.result import Result, Trace
+from portrait_style.retouching import paint_retouched, read_areas
 from portrait_style.settings import PREPARED, Settings
 from portrait_style.styles.files import write_style
 
@@ -40,12 +43,15 @@ class Stylizer:
         photo: PictureSource | Portrait,
         *,
         labels: PictureSource | None = None,
+        points: PointSource | None = None,
+        retakes: Sequence[PictureSource] = (),
         progress: Callable[[float], None] | None = None,
         **changes: Any,
     ) -> Result:
         """The picture with all that led to it.
 
-        `labels` are the photo's corrected regions, `progress` gets the share done, and `changes` override settings.
+        `labels` are the photo's corrected regions and `points` its landmarks. Each mask in `retakes` gets another take
+        of its area. `progress` gets the share done, and `changes` override settings.
         """
         for name in changes.keys() & PREPARED:
             raise SettingError(f"{name} is part of the prepared style: give it to Stylizer, not to one call")
@@ -54,13 +60,15 @@ class Stylizer:
             source = photo if isinstance(photo, Portrait) else read_picture(photo)
         with trace.stage("faces"):
             largest_only = settings.avatar and not settings.faces
-            portrait = parse(source, largest_only=largest_only, **settings.parsing)
+            portrait = parse(source, points=points, largest_only=largest_only, **settings.parsing)
         if labels is not None:
             portrait = portrait.with_labels(labels)
         require_faces(portrait, settings)
-        painting, shown = self.engine.paint(portrait, settings, trace)
+        turns = portrait.turns
+        areas = [turned(area, turns) for area in read_areas(retakes, portrait)]
+        painting, shown = paint_retouched(self.engine, portrait.turned(turns), areas, settings, trace)
         with trace.stage("finishing"):
-            picture = finish(painting, shown, settings)
+            picture = turned_picture(finish(painting, shown, settings), 0 if settings.avatar else -turns)
         if progress is not None:
             progress(1.0)
         return Result(picture, portrait, trace)
@@ -84,8 +92,12 @@ def stylize(
     preset: str = "default",
     *,
     labels: PictureSource | None = None,
+    points: PointSource | None = None,
+    retakes: Sequence[PictureSource] = (),
     progress: Callable[[float], None] | None = None,
     **settings: Any,
 ) -> Any:
     """One photo in one style: an array for an array, and a PIL image for anything else."""
-    return Stylizer(style, engine, preset, **settings)(photo, labels=labels, progress=progress)
+    return Stylizer(style, engine, preset, **settings)(
+        photo, labels=labels, points=points, retakes=retakes, progress=progress
+    )

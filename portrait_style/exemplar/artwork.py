@@ -79,13 +79,16 @@ class Artwork:
         # A new brush size keeps the copy that paints the face.
         self._copy = functools.lru_cache(2)(functools.partial(Artwork._make_copy, weak))
 
+    def __reduce__(self) -> tuple[type, tuple[Portrait]]:
+        return Artwork, (self.portrait,)
+
     @cached
     def _painted_area(self) -> np.ndarray:
         return painted_area(self.portrait)
 
     def place(self, photo: Portrait, guides: tuple[str, ...], settings: Settings) -> Placement:
         turns = [head_turn(portrait.faces[0]) if portrait.faces else 0 for portrait in (photo, self.portrait)]
-        relevant = ("preset", "vgg", "appearance_layer", "threads", "device")
+        relevant = ("preset", "vgg", "appearance_layer", "networks", "threads", "device")
         return Placement(
             unit=_rounded(face_unit(photo), 12),
             pixels=_rounded(photo.rgb.shape[0] * photo.rgb.shape[1], 2),

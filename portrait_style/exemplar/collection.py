@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -56,6 +57,12 @@ class Collection:
         self._files = list_pictures(folder)
         portraits = ((file, self._open(file).portrait) for file in self._files)
         self._traits = {file: Traits.of(portrait) for file, portrait in portraits if portrait.faces}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_open": self._open.__wrapped__}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _open=functools.lru_cache(4)(state["_open"]))
 
     def best_for(self, photo: Portrait) -> Artwork:
         if not self._traits:

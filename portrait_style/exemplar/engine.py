@@ -1,5 +1,6 @@
 """The exemplar engine as the Stylizer sees it."""
 
+import functools
 from pathlib import Path
 from typing import Any
 
@@ -22,15 +23,10 @@ from portrait_style.styles.files import Style, is_folder, open_style
 
 class ExemplarEngine(Engine):
     def __init__(self, style: Any, settings: Settings) -> None:
-        def prepare(style: Any, labels: Any = None) -> Artwork | Collection:
-            if not is_folder(style):
-                return open_artwork(style, settings, labels)
-            if labels is not None:
-                raise SettingError("style_labels belong to one artwork, not to a folder")
-            return Collection(Path(style), lambda file: open_artwork(file, settings))
-
-        self._style = prepare(style, settings.style_labels)
-        self._region_styles = {name: prepare(style) for name, style in settings.region_styles.items()}
+        if is_folder(style) and not (settings.style_labels is None and settings.style_points is None):
+            raise SettingError("style_labels and style_points belong to one artwork, not to a folder")
+        self._style = _prepare(style, settings, settings.style_labels, settings.style_points)
+        self._region_styles = {name: _prepare(style, settings) for name, style in settings.region_styles.items()}
 
     def paint(self, photo: Portrait, settings: Settings, trace: Trace) -> Painting:
         return paint_layers(photo, self._layers_for, paint, settings, trace)
@@ -66,19 +62,26 @@ def _chosen(style: Artwork | Collection, photo: Portrait) -> Artwork:
     return style.best_for(photo) if isinstance(style, Collection) else style
 
 
-def open_artwork(source: Any, settings: Settings, labels: Any = None) -> Artwork:
-    if isinstance(source, Portrait):
-        portrait = source
-    elif (style := open_style(source, "exemplar")).engine is None:
-        portrait = parse(style.picture, largest_only=True, **settings.parsing)
-    else:
-        portrait = _stored_portrait(style, settings)
-    return Artwork(portrait if labels is None else portrait.with_labels(labels))
+def _prepare(style: Any, settings: Settings, labels: Any = None, points: Any = None) -> Artwork | Collection:
+    if is_folder(style):
+        return Collection(Path(style), functools.partial(open_artwork, settings=settings))
+    return open_artwork(style, settings, labels, points)
+
+
+def open_artwork(source: Any, settings: Settings, labels: Any = None, points: Any = None) -> Artwork:
+    if not isinstance(source, Portrait):
+        style = open_style(source, "exemplar")
+        source = style.picture if style.engine is None else _stored_portrait(style, settings)
+    portrait = parse(source, points=points, largest_only=True, **settings.parsing)
+    portrait = portrait if labels is None else portrait.with_labels(labels)
+    return Artwork(portrait.turned(portrait.turns))
 
 
 def _stored_portrait(style: Style, settings: Settings) -> Portrait:
     landmarks = style.array("landmarks", np.float32, 68, 2)
-    shares = style.array("shares", np.float32, None, None, len(NETWORK_REGIONS))
+    probabilities = style.array("shares", np.float32, None, None, None)
+    if probabilities is not None and probabilities.shape[2] != len(NETWORK_REGIONS):
+        probabilities = None  # They are an earlier parser's, which knew no beards.
     labels = style.array("labels", np.uint8, None, None)
     reach = 4 * max(style.picture.rgb.shape[:2])
     if (landmarks is not None and np.abs(landmarks).max() > reach) or (
@@ -86,4 +89,4 @@ def _stored_portrait(style: Style, settings: Settings) -> Portrait:
     ):
         raise InputError(f"{style.picture.name}: damaged style file: its face or labels do not fit its picture")
     faces = () if landmarks is None else (Face(landmarks),)
-    return Portrait(style.picture, faces, settings.threads, settings.device, shares, labels)
+    return Portrait(style.picture, faces, settings.threads, settings.device, probabilities, labels, settings.networks)

@@ -126,13 +126,27 @@ def view(
 
 def by_triples(operation: Callable[[np.ndarray], np.ndarray], maps: np.ndarray) -> np.ndarray:
     """`operation` on three channels at a time, for regions' probabilities: many OpenCV functions take at most four."""
-    return np.dstack([operation(np.ascontiguousarray(part)) for part in np.dsplit(maps, maps.shape[2] // 3)])
+    parts = np.dsplit(maps, range(3, maps.shape[2], 3))
+    return np.dstack([operation(np.ascontiguousarray(part)) for part in parts])
 
 
 def scaling(size: Sequence[int], new_size: Sequence[int]) -> np.ndarray:
     """The (2, 3) map from a picture's pixels to those of a resized copy."""
     scale = np.divide(new_size, size)
     return np.column_stack([np.diag(scale), (scale - 1) / 2])
+
+
+def quarter_turns(size: Sequence[int], turns: int) -> np.ndarray:
+    """The (2, 3) map from the pixels of a picture of `size` to those of `np.rot90(picture, turns)`."""
+    matrix, (width, height) = np.eye(3), size
+    for _ in range(turns % 4):
+        matrix, width, height = [[0, 1, 0], [-1, 0, width - 1], [0, 0, 1]] @ matrix, height, width
+    return matrix[:2]
+
+
+def turned(pixels: np.ndarray, turns: int) -> np.ndarray:
+    """By quarter turns against the clock."""
+    return np.ascontiguousarray(np.rot90(pixels, turns))
 
 
 def crop(rgb: np.ndarray, frame: Frame, size: int, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:

@@ -1,22 +1,27 @@
 """A parsed picture: all that an engine learns of it."""
 
 import dataclasses
+import math
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from portrait_style.errors import InputError, NoFaceError
+from portrait_style.files import PathLike
 from portrait_style.images import Picture, PictureSource, read_labels, read_picture
+from portrait_style.models import Models
 from portrait_style.parsing.faces import Face, find_faces
 from portrait_style.parsing.fan import measured_by_fan
-from portrait_style.parsing.geometry import by_triples, scaling, shrink, view
+from portrait_style.parsing.geometry import by_triples, quarter_turns, scaling, shrink, turned, view
+from portrait_style.parsing.points import PointSource, faces_at
 from portrait_style.parsing.refine import draw_parts
-from portrait_style.parsing.regions import COARSE, NETWORK_REGIONS, PALETTE, Region
+from portrait_style.parsing.regions import CHANNELS, COARSE, NETWORK_REGIONS, PALETTE, Region
 from portrait_style.parsing.segment import decide_regions, region_probabilities
-from portrait_style.runtime import load_network
 from portrait_style.settings import check_choice
 from portrait_style.threads import cached
+
+MOST_TILT = 60  # In degrees.
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,25 +35,39 @@ class Portrait:
     # Regions that are already known, at any resolution: the network's probabilities, or a user's labels.
     known_probabilities: np.ndarray | None = None
     known_labels: np.ndarray | None = None
+    networks: PathLike | None = None
+    # Where a user corrected the labels: the same picture with the network's own.
+    uncorrected: "Portrait | None" = None
 
     @property
     def rgb(self) -> np.ndarray:
         return self.picture.rgb
 
+    @property
+    def models(self) -> Models:
+        return Models(self.networks, self.threads, self.device)
+
+    @property
+    def turns(self) -> int:
+        """The quarter turns against the clock that set the sitter upright; 0 for a head that is only tilted."""
+        angle = math.degrees(self.faces[0].frame.angle) if self.faces else 0
+        return round(angle / 90) if abs(angle) > MOST_TILT else 0
+
     @cached
     def probabilities(self) -> np.ndarray:
-        """float32 (h, w, 6), smaller than the picture: the probability of each region up to GLASSES."""
+        """float32 (h, w, 7), smaller than the picture: the probability of each of NETWORK_REGIONS."""
         if self.known_probabilities is not None:
             return self.known_probabilities
         if self.known_labels is not None:
-            labels = cv2.resize(
-                self.known_labels, self.size_with_longer_side(256), interpolation=cv2.INTER_NEAREST_EXACT
-            )
-            regions = np.where(labels < len(NETWORK_REGIONS), labels, Region.SKIN)
-            return np.eye(len(NETWORK_REGIONS), dtype=np.float32)[regions]
-        return region_probabilities(
-            self.rgb, self.faces, load_network("parser", threads=self.threads, device=self.device)
-        )
+            size = self.size_with_longer_side(256)
+            labels = cv2.resize(self.known_labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
+            return np.eye(len(NETWORK_REGIONS), dtype=np.float32)[CHANNELS[labels]]
+        upright = self.turned(self.turns)
+        return turned(region_probabilities(upright.rgb, upright.faces, self.models.load("parser")), -self.turns)
+
+    def probability(self, *regions: Region) -> np.ndarray:
+        """float32 (h, w): of being any of these network regions."""
+        return self.probabilities[..., CHANNELS[list(regions)]].sum(2)
 
     @cached
     def labels(self) -> np.ndarray:
@@ -91,6 +110,23 @@ class Portrait:
         """With one of its faces put first, where the engines look for the sitter."""
         faces = (face, *(other for other in self.faces if other is not face))
         return dataclasses.replace(self, faces=faces, known_probabilities=self.probabilities)
+
+    def turned(self, turns: int) -> "Portrait":
+        """By quarter turns against the clock."""
+        if turns % 4 == 0:
+            return self
+        matrix = quarter_turns(self.rgb.shape[1::-1], turns)
+        probabilities, labels = (
+            None if known is None else turned(known, turns) for known in (self.known_probabilities, self.known_labels)
+        )
+        return dataclasses.replace(
+            self,
+            picture=turned_picture(self.picture, turns),
+            faces=tuple(face.moved(matrix) for face in self.faces),
+            known_probabilities=probabilities,
+            known_labels=labels,
+            uncorrected=self.uncorrected and self.uncorrected.turned(turns),
+        )
 
     def resized(self, width: int, height: int) -> "Portrait":
         """The same portrait at another size, without running a network again."""
@@ -148,32 +184,53 @@ class Portrait:
     def with_labels(self, source: PictureSource) -> "Portrait":
         """With corrected labels: an array of Region, or a label file as an image editor saved it."""
         labels = read_labels(source, PALETTE)
-        (height, width), (wanted_height, wanted_width) = labels.shape, self.rgb.shape[:2]
-        if abs(width * wanted_height - height * wanted_width) > wanted_height + wanted_width:
-            raise InputError(
-                f"the labels are {width}×{height}, which is not the shape of "
-                f"{self.picture.name} ({wanted_width}×{wanted_height})"
-            )
-        return dataclasses.replace(self, known_labels=labels, known_probabilities=None)
+        require_shape_of(self, labels.shape, "the labels are")
+        uncorrected = None if self.models.forbidden else self.uncorrected or self
+        return dataclasses.replace(self, known_labels=labels, known_probabilities=None, uncorrected=uncorrected)
+
+
+def require_shape_of(photo: Portrait, shape: tuple[int, ...], subject: str) -> None:
+    """A map of the photo may have any resolution."""
+    (height, width), (wanted_height, wanted_width) = shape[:2], photo.rgb.shape[:2]
+    if abs(width * wanted_height - height * wanted_width) > wanted_height + wanted_width:
+        raise InputError(
+            f"{subject} {width}×{height}, which is not the shape of "
+            f"{photo.picture.name} ({wanted_width}×{wanted_height})"
+        )
+
+
+def turned_picture(picture: Picture, turns: int) -> Picture:
+    alpha = None if picture.alpha is None else turned(picture.alpha, turns)
+    return dataclasses.replace(picture, rgb=turned(picture.rgb, turns), alpha=alpha)
 
 
 def parse(
     photo: PictureSource | Portrait,
     *,
+    points: PointSource | None = None,
     largest_only: bool = False,
     landmarks: str = "shipped",
+    networks: PathLike | None = None,
     threads: int | None = None,
     device: str = "cpu",
 ) -> Portrait:
-    """Find the faces and regions of a photo or an artwork. `faces` is empty where it shows none."""
+    """Find the faces and regions of a photo or an artwork. `faces` is empty where it shows none.
+
+    `points` are the user's own landmarks, which take the place of looking for faces.
+    """
     check_choice("landmarks", landmarks)
     check_choice("device", device)
-    if isinstance(photo, Portrait):
+    if isinstance(photo, Portrait) and points is None:
         return photo
-    picture = read_picture(photo)
-    detector, landmarker = (load_network(model, threads=threads, device=device) for model in ("detector", "landmarks"))
-    faces = find_faces(picture, detector, landmarker, largest_only)
-    return Portrait(picture, tuple(remeasured(picture.rgb, face, landmarks, device) for face in faces), threads, device)
+    known = (
+        photo if isinstance(photo, Portrait) else Portrait(read_picture(photo), (), threads, device, networks=networks)
+    )
+    if points is not None:
+        faces = faces_at(points, known.picture)
+        uncorrected = known.uncorrected and dataclasses.replace(known.uncorrected, faces=faces)
+        return dataclasses.replace(known, faces=faces, uncorrected=uncorrected)
+    found = find_faces(known.picture, known.models.load("detector"), known.models.load("landmarks"), largest_only)
+    return dataclasses.replace(known, faces=tuple(remeasured(known.rgb, face, landmarks, device) for face in found))
 
 
 def remeasured(rgb: np.ndarray, face: Face, landmarks: str, device: str) -> Face:

@@ -21,10 +21,13 @@ class Region(IntEnum):
     UPPER_LIP = 10
     LOWER_LIP = 11
     MOUTH = 12
+    BEARD = 13
 
 
 # The parser network tells these apart; the rest come from the landmarks.
-NETWORK_REGIONS = tuple(Region)[: Region.GLASSES + 1]
+NETWORK_REGIONS = (*tuple(Region)[: Region.GLASSES + 1], Region.BEARD)
+# Indexed by Region: its channel in the parser's probabilities. The facial parts are skin there.
+CHANNELS = np.array([NETWORK_REGIONS.index(one if one in NETWORK_REGIONS else Region.SKIN) for one in Region], np.uint8)
 
 _COLOURS = {
     Region.BACKGROUND: (0, 0, 0),
@@ -40,6 +43,7 @@ _COLOURS = {
     Region.UPPER_LIP: (240, 0, 0),
     Region.LOWER_LIP: (255, 60, 220),
     Region.MOUTH: (130, 130, 130),
+    Region.BEARD: (255, 120, 0),
 }
 PALETTE = np.array([_COLOURS[region] for region in Region], np.uint8)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from portrait_style.filters import look_up
 from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import Frame, by_triples, crop, shrink
 from portrait_style.parsing.regions import NETWORK_REGIONS
@@ -22,7 +23,7 @@ PIXELS_PER_STRIP = 1 << 20
 
 
 def region_probabilities(rgb: np.ndarray, faces: Sequence[Face], parser: Network) -> np.ndarray:
-    """float32 (h, w, 6): each network region's probability, on a grid fine enough for the largest face."""
+    """float32 (h, w, 7): each network region's probability, on a grid fine enough for the largest face."""
     height, width = rgb.shape[:2]
     longer = max(height, width)
     views = [Frame((width - 1) / 2, (height - 1) / 2, longer)]
@@ -31,12 +32,17 @@ def region_probabilities(rgb: np.ndarray, faces: Sequence[Face], parser: Network
         views += [Frame(view.x, view.y, view.side) for view in followed if view.side < 0.8 * longer]
     side = min(np.clip(36 * longer / faces[0].frame.side, 160, 768) if faces else 160, longer)
     size = max(round(width * side / longer), 1), max(round(height * side / longer), 1)
-    logits = np.zeros((size[1], size[0], len(NETWORK_REGIONS)), np.float32)
-    for index, view in enumerate(views):
-        seen = parser(to_batch(crop(rgb, view, PARSER_CROP)[None]))[0][0].transpose(1, 2, 0)
+    outputs = [parser(to_batch(crop(rgb, view, PARSER_CROP)[None]))[0][0].transpose(1, 2, 0) for view in views]
+    logits = np.zeros((size[1], size[0], outputs[0].shape[2]), np.float32)
+    for index, (view, seen) in enumerate(zip(views, outputs, strict=True)):
         _blend(logits, seen - seen.mean(2, keepdims=True), view, np.divide(size, (width, height)), feather=index > 0)
     odds = np.exp(logits.clip(-60, 60))
-    return odds / odds.sum(2, keepdims=True)
+    return with_every_region(odds / odds.sum(2, keepdims=True))
+
+
+def with_every_region(probabilities: np.ndarray) -> np.ndarray:
+    """A parser of release 0.2 or earlier has no channel for beards."""
+    return np.pad(probabilities, ((0, 0), (0, 0), (0, len(NETWORK_REGIONS) - probabilities.shape[2])))
 
 
 def _blend(logits: np.ndarray, seen: np.ndarray, view: Frame, scale: np.ndarray, feather: bool) -> None:
@@ -56,7 +62,7 @@ def _blend(logits: np.ndarray, seen: np.ndarray, view: Frame, scale: np.ndarray,
 
 
 def _lookup(table: np.ndarray, xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
-    """Bilinear samples of a table whose channels are a multiple of three, at 2-D arrays of positions."""
+    """Bilinear samples of a table, at 2-D arrays of positions."""
     xs, ys = xs.astype(np.float32), ys.astype(np.float32)
     return by_triples(lambda part: cv2.remap(part, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), table)
 
@@ -94,7 +100,7 @@ def decide_regions(rgb: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
                 mismatch = np.einsum("pc,pc->p", difference, difference) / (2 * COLOUR_SPREAD**2)
                 scores.append(found[:, 3] - MOST_COLOUR_SAY * mismatch / (mismatch + MOST_COLOUR_SAY))
             labels[ys, xs] = present[np.argmax(scores, 0)] if scores else 0
-    return labels
+    return look_up(labels, np.array(NETWORK_REGIONS, np.uint8))
 
 
 def _colour_and_prior(small: np.ndarray, share: np.ndarray) -> np.ndarray:

@@ -101,7 +101,7 @@ def test_a_collar_that_was_taken_for_skin_stays_off_the_sitter(artwork, portrait
     x, y = artwork.faces[0].landmarks[8].round().astype(int)
     collar = np.s_[y + 12 : y + 60, x - 50 : x + 50]
     rgb[collar], labels[collar] = (255, 90, 255), Region.SKIN
-    probabilities = np.eye(6, dtype=np.float32)[np.where(labels < 6, labels, Region.SKIN)]
+    probabilities = np.eye(7, dtype=np.float32)[np.where(labels < 6, labels, Region.SKIN)]
     picture = np.array(
         ps.stylize(portrait, ps.Portrait(Picture(rgb), artwork.faces, known_probabilities=probabilities))
     ).astype(int)
@@ -109,7 +109,7 @@ def test_a_collar_that_was_taken_for_skin_stays_off_the_sitter(artwork, portrait
 
 
 def test_an_artworks_face_that_was_taken_for_cloth_is_still_a_face(artwork):
-    probabilities = np.eye(6, dtype=np.float32)[np.where(artwork.coarse == 1, Region.CLOTH, artwork.coarse)]
+    probabilities = np.eye(7, dtype=np.float32)[np.where(artwork.coarse == 1, Region.CLOTH, artwork.coarse)]
     labels = materials(ps.Portrait(artwork.picture, artwork.faces, known_probabilities=probabilities), in_artwork=True)
     assert (labels[artwork.labels == Region.NOSE] == Region.NOSE).mean() > 0.9
 

@@ -90,7 +90,7 @@ def test_edges_follow_colour_more_finely_than_the_networks_grid():
     edge = 32 + np.where(np.arange(64) % 4 < 2, 2, -2)
     hair = np.arange(64) < edge[:, None]
     rgb[hair] = 40
-    probabilities = np.zeros((16, 16, 6), np.float32)
+    probabilities = np.zeros((16, 16, 7), np.float32)
     probabilities[..., Region.HAIR] = np.clip((10 - np.arange(16) - 0.5) / 4, 0, 1)
     probabilities[..., Region.BACKGROUND] = 1 - probabilities[..., Region.HAIR]
     parsed = ps.Portrait(Picture(rgb), (), known_probabilities=probabilities)
