@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from portrait_style.errors import InputError
-from portrait_style.evaluation.inputs import Pictures, check_pictures
+from portrait_style.metrics.inputs import Pictures, check_pictures
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -21,11 +21,11 @@ class Lpips:
     """LPIPS 0.1 on VGG-16. Its figures are not comparable with those on AlexNet, the `lpips` package's default."""
 
     def __init__(self, device: str = "cpu") -> None:
-        from portrait_style.evaluation import networks
+        from portrait_style.networks import pretrained
 
-        self.label = f"LPIPS 0.1 on {networks.VGG16}"
-        self._network = networks.Vgg16(_LAYERS, device)
-        self._scales = [weights.sqrt()[:, None, None] for weights in networks.lpips_channel_weights(device)]
+        self.label = f"LPIPS 0.1 on {pretrained.VGG16}"
+        self._network = pretrained.Vgg16(_LAYERS, device)
+        self._scales = [weights.sqrt()[:, None, None] for weights in pretrained.lpips_channel_weights(device)]
 
     def __call__(self, a: np.ndarray, b: np.ndarray) -> float:
         return float(self.pairwise([a, b])[0])

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from portrait_style.errors import InputError
-from portrait_style.evaluation.inputs import Pictures, check_pictures
+from portrait_style.metrics.inputs import Pictures, check_pictures
 
 _SIDE = 128
 # Rows and columns of a 128 px avatar, whose eyes are near (47, 64) and (81, 64).

@@ -1,46 +1,51 @@
 """The measuring networks, each loaded when first needed, with their answers kept by the pixels that they saw."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from portrait_style.evaluation.distribution import InceptionFeatures
+from portrait_style.evaluation.avatar_likeness import HeadDescriptor
 from portrait_style.evaluation.diversity import Lpips, diversity
 from portrait_style.evaluation.likeness import FaceDescriptor
 from portrait_style.evaluation.methods import contents
-from portrait_style.evaluation.plan import Plan
-from portrait_style.evaluation.sampling import View
+from portrait_style.evaluation.samples import View
 from portrait_style.evaluation.style_gain import GramMatrices, style_gain
 from portrait_style.evaluation.workspace import Workspace, array_digest
+from portrait_style.metrics.distribution import InceptionFeatures
 
 
 class Instruments:
-    def __init__(self, plan: Plan, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, device: str = "cpu", inception: Path | None = None) -> None:
         self.labels: dict[str, str] = {}  # The weights behind each measure that was taken.
-        self._plan, self._workspace = plan, workspace
-        self._inception = plan.inception and contents(plan.inception)
+        self._workspace, self._device = workspace, device
+        self._inception = inception and contents(inception)
         builders: dict[str, Callable[[], Any]] = {
-            "likeness": lambda: FaceDescriptor(plan.device),
-            "style": lambda: GramMatrices(plan.device),
-            "fid": lambda: InceptionFeatures(plan.device, plan.inception),
-            "diversity": lambda: Lpips(plan.device),
+            "likeness": lambda: FaceDescriptor(device),
+            "style": lambda: GramMatrices(device),
+            "avatar-likeness": lambda: HeadDescriptor(device),
+            "fid": lambda: InceptionFeatures(device, inception),
+            "diversity": lambda: Lpips(device),
         }
         self._network = functools.cache(lambda measure: builders[measure]())
         # A pair's photo and style serve all methods in turn. At 1.4 MB each, Gram matrices are not stored.
         self._grams = functools.lru_cache(128)(lambda view: self._network("style")(view.rgb, view.landmarks))
 
-    def check_device(self) -> None:
+    def check_device(self, measures: Collection[str]) -> None:
         """ONNX Runtime may have a GPU where torch has none, which would show only after the stylizing."""
-        if self._plan.device != "cpu" and {"style", "fid", "diversity"} & set(self._plan.measures):
-            from portrait_style.evaluation.networks import torch_device
+        if self._device != "cpu" and {"style", "avatar-likeness", "fid", "diversity"}.intersection(measures):
+            from portrait_style.networks.pretrained import torch_device
 
-            torch_device(self._plan.device)
+            torch_device(self._device)
 
     def descriptor(self, view: View) -> np.ndarray:
         seen = array_digest(view.rgb, view.landmarks)
         return np.array(self._ask("likeness", seen, lambda network: network(view.rgb, view.landmarks).tolist()))
+
+    def head_descriptor(self, head: np.ndarray) -> np.ndarray:
+        return np.array(self._ask("avatar-likeness", array_digest(head), lambda network: network(head).tolist()))
 
     def style_gain(self, output: np.ndarray, photo: View, style: View) -> float:
         def measure(network: GramMatrices) -> float:

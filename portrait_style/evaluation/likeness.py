@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from portrait_style.errors import InputError, MissingExtraError
-from portrait_style.evaluation.inputs import as_feature_sets, as_landmarks, check_rgb
+from portrait_style.metrics.inputs import as_feature_sets, as_landmarks, check_rgb
 
 GALLERY = 18
 _MODEL = "dlib_face_recognition_resnet_model_v1"

@@ -9,19 +9,19 @@ import cv2
 import numpy as np
 
 from portrait_style.errors import InputError
-from portrait_style.evaluation.sampling import Pair, Sample, picture_names
+from portrait_style.evaluation.kinds import KINDS
+from portrait_style.evaluation.samples import Pair, Sample
+from portrait_style.evaluation.sampling import picture_names
 from portrait_style.evaluation.variants import Variant
-from portrait_style.evaluation.workspace import Workspace, array_digest, make_folder
-from portrait_style.images import Picture, read_picture
-from portrait_style.networks.architecture import SIZE
+from portrait_style.evaluation.workspace import Workspace
+from portrait_style.images import read_picture
 from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.portrait import Portrait, remeasured
 from portrait_style.pipelines.stamps import digest, file_digest, release_digest
-from portrait_style.styles.files import SUFFIX, Style, write_style
 from portrait_style.styles.sources import files_of, with_sources
 from portrait_style.stylizer import Stylizer
 
-_NOT_STYLIZING = ("cli", "datasets", "evaluation", "pipelines", "training", "video", "web")
+_NOT_STYLIZING = ("cli", "datasets", "evaluation", "metrics", "pipelines", "training", "video", "web")
 
 
 def output_place(engine: str, method: str, pair: Pair) -> str:
@@ -29,9 +29,8 @@ def output_place(engine: str, method: str, pair: Pair) -> str:
 
 
 @functools.cache
-def code_digest() -> str:
+def code_digest(package: Path = Path(__file__).parents[1]) -> str:
     """Of the code that stylizes, since a researcher edits it between runs without a new version number."""
-    package = Path(__file__).parents[1]
     files = sorted(file for file in package.rglob("*.py") if file.relative_to(package).parts[0] not in _NOT_STYLIZING)
     return digest([file_digest(file) for file in files])
 
@@ -49,6 +48,7 @@ class EngineMethod:
     def __init__(self, variant: Variant, workspace: Workspace) -> None:
         self.name, self.series, self.settings = variant.name, variant.series, variant.settings
         self.engine, self._workspace = variant.settings.engine, workspace
+        self._kind = KINDS[self.engine]
         self._job = digest(release_digest(), code_digest(), with_sources(self.settings.replace(threads=None), contents))
         self._stylizer = functools.lru_cache(1)(self.prepare)
         self.parsed = functools.lru_cache(2)(self._parse)
@@ -56,20 +56,16 @@ class EngineMethod:
     def describe(self) -> dict[str, Any]:
         return {"settings": with_sources(self.settings, lambda file: f"{file} ({digest(contents(file))[:8]})")}
 
+    def has(self, pair: Pair) -> bool:
+        return True
+
     def key(self, pair: Pair) -> list[Any]:
         """All that decides the output."""
         return [self._job, pair.photo.digest, pair.photo.portrait.rgb.shape, pair.style.digest]
 
     def prepare(self, style: Sample) -> Stylizer:
         """A new Stylizer, for which the style is not parsed again."""
-        if self.engine == "exemplar":
-            return Stylizer(self.parsed(style), **self.settings.changed())
-        aligned = style.views["gan"].rgb
-        file = self._workspace.cache_file(array_digest(aligned), SUFFIX)
-        if not file.exists():
-            make_folder(file.parent)
-            write_style(file, Style(Picture(aligned), "gan"))
-        return Stylizer(file, **self.settings.changed())
+        return Stylizer(self._kind.parsed_style(style, self.parsed, self._workspace), **self.settings.changed())
 
     def output(self, pair: Pair) -> np.ndarray:
         place = output_place(self.engine, self.name, pair)
@@ -91,8 +87,7 @@ class EngineMethod:
         return dataclasses.replace(portrait, faces=faces)
 
     def _render(self, pair: Pair, **changes: Any) -> np.ndarray:
-        size = SIZE if self.engine == "gan" else None
-        return self._stylizer(pair.style).render(self.parsed(pair.photo), size=size, **changes).picture.rgb
+        return self._stylizer(pair.style).render(self.parsed(pair.photo), size=self._kind.size, **changes).picture.rgb
 
 
 class FolderMethod:
@@ -118,7 +113,7 @@ class FolderMethod:
         file, size = self._file(pair), pair.photo.views[self.engine].rgb.shape[1::-1]
         assert file is not None
         place = output_place(self.engine, self.name, pair)
-        return self._workspace.picture(place, [file_digest(file), size], lambda: _resized(read_picture(file).rgb, size))
+        return self._workspace.picture(place, [file_digest(file), size], lambda: resized(read_picture(file).rgb, size))
 
     as_anime = output
 
@@ -134,5 +129,5 @@ def _same_shape(a: np.ndarray, b: np.ndarray) -> bool:
     return bool(abs(a.shape[0] * b.shape[1] / (a.shape[1] * b.shape[0]) - 1) < 0.05)
 
 
-def _resized(rgb: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+def resized(rgb: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return shrink(rgb, *size) if size[0] <= rgb.shape[1] else cv2.resize(rgb, size, interpolation=cv2.INTER_CUBIC)

@@ -8,7 +8,19 @@ from typing import Annotated
 from portrait_style.errors import SettingError
 from portrait_style.settings import LARGEST_SIZE, Settings, unknown
 
-MEASURES = ("likeness", "style", "skin", "following", "fid", "diversity", "energy", "time", "memory")
+MEASURES = (
+    "likeness",
+    "style",
+    "sitter",
+    "skin",
+    "avatar-likeness",
+    "following",
+    "fid",
+    "diversity",
+    "energy",
+    "time",
+    "memory",
+)
 MOST_SAMPLES = 50_000
 _RANGES = {
     "pairs": (1, MOST_SAMPLES),

@@ -4,18 +4,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from portrait_style.evaluation.kinds import KINDS
 from portrait_style.evaluation.pages import embedded, render_page
 from portrait_style.evaluation.plots import likeness_against_style, time_per_stage
 from portrait_style.evaluation.statistics import Estimate, describe
 
 SHEET_ROWS = 12
 SHEET_SIDE = 256
-_TITLES = {"exemplar": "Paintings", "gan": "Anime avatars"}
 # Each figure's heading and format.
-_COLUMNS = {
+COLUMNS = {
     "rank1": ("rank-1 ↑", ".0%"),
     "distance": ("face distance ↓", ".3f"),
     "style_gain": ("style gain ↑", ".3f"),
+    "cheek_following": ("skin ↑", ".2f"),
+    "hair_following": ("hair ↑", ".2f"),
+    "dark_drift": ("drift of dark skin, L*", "+.1f"),
+    "beard_kept": ("beards kept ↑", ".0%"),
+    "lips_kept": ("lips kept ↑", ".0%"),
+    "leak": ("leaks ↓", ".0%"),
+    "worst_leak": ("leaks, worst artwork ↓", ".0%"),
+    "avatar_likeness": ("avatar likeness ↑", ".0%"),
     "fid": ("FID ↓", ".1f"),
     "kid": ("KID ↓", ".4f"),
     "diversity": ("diversity ↑", ".3f"),
@@ -43,7 +51,7 @@ class Table:
 def render_report(results: dict[str, Any], folder: Path) -> bytes:
     sections = [
         {
-            "title": _TITLES[engine],
+            "title": KINDS[engine].title,
             "pairs": len(track["pairs"]),
             "tables": [table for table in _tables(track, results) if table.rows],
             "plots": {
@@ -78,6 +86,20 @@ def _tables(track: dict[str, Any], results: dict[str, Any]) -> list[Table]:
     return [
         _table("Likeness and style", likeness, figures, _columns("rank1", "distance", "style_gain")),
         _table(
+            "Still the sitter",
+            "Skin and hair are correlations of L* with the photos. Each n counts the pairs that show the thing.",
+            figures,
+            _columns(
+                "cheek_following", "hair_following", "dark_drift", "beard_kept", "lips_kept", "leak", "worst_leak"
+            ),
+        ),
+        _table(
+            "Avatar likeness",
+            f"{labelled(**{'avatar-likeness': 'Features'})} A photo filter scores 100%, so read it beside KID.",
+            figures,
+            _columns("avatar_likeness"),
+        ),
+        _table(
             "Distance from real anime",
             f"{labelled(fid='Features')} {_about_real_anime(track.get('real_anime'))}",
             figures | yardsticks,
@@ -93,7 +115,7 @@ def _tables(track: dict[str, Any], results: dict[str, Any]) -> list[Table]:
             f"Change from {next(iter(methods))}",
             "On the same pairs, under the weights named above. Where an interval holds 0, no difference has shown.",
             changes,
-            {key: (_COLUMNS[key][0], "+.3f") for key in ("distance", "style_gain", "diversity")},
+            {key: (COLUMNS[key][0], "+.3f") for key in ("distance", "style_gain", "diversity")},
         ),
         _table(
             "Skin",
@@ -128,7 +150,7 @@ def _about_real_anime(real: dict[str, Any] | None) -> str:
 
 
 def _columns(*keys: str) -> dict[str, tuple[str, str]]:
-    return {key: _COLUMNS[key] for key in keys}
+    return {key: COLUMNS[key] for key in keys}
 
 
 def _table(title: str, caption: str, rows: dict[str, Figures], columns: dict[str, tuple[str, str]]) -> Table:

@@ -11,12 +11,23 @@ from typing import Any
 import numpy as np
 
 from portrait_style.errors import InputError
+from portrait_style.evaluation.avatar_likeness import PEOPLE
 from portrait_style.evaluation.instruments import Instruments
+from portrait_style.evaluation.kinds import KINDS, TrackKind, measures_of
 from portrait_style.evaluation.likeness import GALLERY
 from portrait_style.evaluation.methods import EngineMethod, FolderMethod, Method, code_digest
 from portrait_style.evaluation.plan import Plan
 from portrait_style.evaluation.report import render_report
-from portrait_style.evaluation.sampling import DIVERSITY_REFERENCES, Pair, Sample, Sampler, diversity_pairs, draw_pairs
+from portrait_style.evaluation.samples import Pair, Sample
+from portrait_style.evaluation.sampling import (
+    DIVERSITY_REFERENCES,
+    Pool,
+    Sampler,
+    diversity_pairs,
+    draw_pairs,
+    likeness_pairs,
+    people_needed,
+)
 from portrait_style.evaluation.scoring import Scorer, Track, input_place
 from portrait_style.evaluation.summary import distances_to, summarise
 from portrait_style.evaluation.variants import read_variants
@@ -39,31 +50,34 @@ def evaluate(plan: Plan, output: PathLike, say: Callable[[str], None] = lambda l
         methods += [FolderMethod(name, Path(folder), engine, workspace) for engine in plan.style_folders]
     for source in folders:
         list_pictures(source)  # Refuses a mistyped folder before the work.
-    instruments = Instruments(plan, workspace)
+    instruments = Instruments(workspace, plan.device, plan.inception)
 
     notes: list[str] = []
-    sampler = Sampler(plan, notes)
+    sampler = Sampler(plan.settings(), notes)
     say("finding faces")
-    photos = sampler.photos()
-    tracks = [_track(plan, engine, photos, sampler, methods, notes) for engine in plan.style_folders]
+    kinds = [KINDS[engine] for engine in plan.style_folders]
+    measures = {measure for kind in kinds for measure in measures_of(kind, plan.measures)}
+    photos = sampler.photos(Pool.of(Path(plan.photos)), plan.pairs, people_needed(measures), plan.max_size)
+    tracks = [_track(plan, kind, photos, sampler, methods, notes) for kind in kinds]
     _require_outputs(plan, tracks)
-    instruments.check_device()
+    instruments.check_device(measures)
 
     workspace.open()
     scorer, engines = Scorer(plan, workspace, instruments, photos), {}
     for track in tracks:
         scorer.score(track, say)
         engines[track.engine] = _tabulate(track)
-        if track.engine == "gan" and "fid" in plan.measures:
-            say("gan: FID and KID")
-            _add_distributions(engines["gan"], track, plan, sampler, instruments)
-    if 0 < len(scorer.people) < GALLERY:
-        notes.append(f"rank-1 is among {len(scorer.people)} people, not {GALLERY}: no more photos show one face")
+        if "fid" in track.measures:
+            say(f"{track.engine}: FID and KID")
+            _add_distributions(engines[track.engine], track, plan, sampler, instruments)
+    people = sum(photo.alone for photo in photos) if "likeness" in measures else 0
+    if 0 < people < GALLERY:
+        notes.append(f"rank-1 is among {people} people, not {GALLERY}: no more photos show one face")
     results = {
         "plan": json.loads(json.dumps(dataclasses.asdict(plan), default=str)),
         "environment": _environment(plan),
         "weights": instruments.labels,
-        "gallery": min(len(scorer.people), GALLERY),
+        "gallery": min(people, GALLERY),
         "notes": list(dict.fromkeys(notes)),
         "engines": engines,
     }
@@ -73,18 +87,21 @@ def evaluate(plan: Plan, output: PathLike, say: Callable[[str], None] = lambda l
 
 
 def _track(
-    plan: Plan, engine: str, photos: list[Sample], sampler: Sampler, methods: list[Method], notes: list[str]
+    plan: Plan, kind: TrackKind, photos: list[Sample], sampler: Sampler, methods: list[Method], notes: list[str]
 ) -> Track:
-    count = plan.pairs or len(photos)
-    varied = min(plan.costly_pairs, count, len(photos)) if engine == "gan" and "diversity" in plan.measures else 0
-    styles = sampler.styles(plan.style_folders[engine], engine, max(count, varied * DIVERSITY_REFERENCES))
+    engine, measures, count = kind.engine, measures_of(kind, plan.measures), plan.pairs or len(photos)
+    varied = min(plan.costly_pairs, count, len(photos)) if "diversity" in measures else 0
+    styles = sampler.styles(Pool.of(plan.style_folders[engine]), kind, max(count, varied * DIVERSITY_REFERENCES))
     pairs = [Pair(*both) for both in draw_pairs(photos, styles, count)]
     if varied and len(styles) < DIVERSITY_REFERENCES:
         notes.append(f"diversity wants {DIVERSITY_REFERENCES} references, and there are {len(styles)}")
-    track = Track(engine, pairs, diversity_pairs(pairs, styles, varied if len(styles) > 1 else 0), {})
+    compared = likeness_pairs(photos, styles[0]) if "avatar-likeness" in measures else []
+    if 0 < len(compared) < PEOPLE:
+        notes.append(f"avatar likeness is among {len(compared)} people, not {PEOPLE}: no more photos show one face")
+    track = Track(kind, measures, pairs, diversity_pairs(pairs, styles, varied if len(styles) > 1 else 0), compared)
     for method in methods:
         if method.engine == engine:
-            covered = [pair for pair in pairs if isinstance(method, EngineMethod) or method.has(pair)]
+            covered = [pair for pair in pairs if method.has(pair)]
             if covered:
                 track.rows[method] = {pair: {} for pair in covered}
             if 0 < len(covered) < len(pairs):
@@ -114,9 +131,11 @@ def _tabulate(track: Track) -> dict[str, Any]:
         outputs = {pair.name: row["output"] for pair, row in by_pair.items()}
         about = {"series": method.series, **method.describe()}
         methods[method.name] = about | summarise(rows, baseline) | {"outputs": outputs, "rows": rows}
+        methods[method.name]["figures"] |= track.figures[method]
     return {
         "pairs": [listed(pair) for pair in track.pairs],
         "diversity_pairs": [listed(pair) for group in track.diversity_pairs for pair in group],
+        "likeness_pairs": [listed(pair) for pair in track.likeness_pairs],
         "methods": methods,
     }
 
@@ -125,9 +144,9 @@ def _add_distributions(
     table: dict[str, Any], track: Track, plan: Plan, sampler: Sampler, instruments: Instruments
 ) -> None:
     """FID and KID of each method, and of the two yardsticks."""
-    references = plan.style_folders["gan"]
+    references = plan.style_folders[track.engine]
     folder = Path(plan.anime or references)
-    real = instruments.features(sampler.anime(folder, plan.anime_samples))
+    real = instruments.features(sampler.anime(Pool.of(folder), plan.anime_samples))
     for method, rows in track.rows.items():
         features = instruments.features([method.as_anime(pair) for pair in rows])
         table["methods"][method.name]["figures"] |= distances_to(real, features, [pair.photo.name for pair in rows])
@@ -136,7 +155,9 @@ def _add_distributions(
         return {"figures": distances_to(against, features, np.arange(len(features))), "against": len(against)}
 
     def untouched(samples: list[Sample]) -> dict[str, Any]:
-        return yardstick(instruments.features([sample.views["gan"].rgb for sample in dict.fromkeys(samples)]), real)
+        return yardstick(
+            instruments.features([sample.views[track.engine].rgb for sample in dict.fromkeys(samples)]), real
+        )
 
     separate = not folder.samefile(references)
     table["real_anime"] = {"count": len(real), "separate": separate}

@@ -2,56 +2,38 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from portrait_style.errors import InputError
+from portrait_style.evaluation.avatar_likeness import PEOPLE
+from portrait_style.evaluation.kinds import KINDS, TrackKind
 from portrait_style.evaluation.likeness import GALLERY
-from portrait_style.evaluation.plan import Plan
-from portrait_style.gan.alignment import aligned_crop, reference_crop
+from portrait_style.evaluation.samples import Pair, Sample
+from portrait_style.gan.alignment import reference_crop
 from portrait_style.images import Picture, list_pictures, read_picture
-from portrait_style.networks.architecture import SIZE
-from portrait_style.parsing.geometry import avatar_frame, shrink, transform
+from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.portrait import Portrait, parse
 from portrait_style.pipelines.stamps import digest, file_digest
+from portrait_style.settings import Settings
+from portrait_style.styles.files import SUFFIX, read_style
 
 DIVERSITY_REFERENCES = 10
 Item = TypeVar("Item")
 
 
-@dataclass(frozen=True, eq=False)
-class View:
-    """A picture as a method takes it: whole for painting, and an aligned head for anime."""
+class Pool(NamedTuple):
+    """Pictures to draw from."""
 
-    rgb: np.ndarray
-    landmarks: np.ndarray | None
+    name: str  # For messages.
+    pictures: dict[Path, str]  # Each with a name of its own.
 
-
-@dataclass(frozen=True, eq=False)
-class Sample:
-    name: str
-    path: Path
-    digest: str
-    portrait: Portrait
-    views: dict[str, View]  # By engine.
-
-    @property
-    def alone(self) -> bool:
-        return len(self.portrait.faces) == 1
-
-
-@dataclass(frozen=True)
-class Pair:
-    photo: Sample
-    style: Sample
-
-    @property
-    def name(self) -> str:
-        return f"{self.photo.name}__{self.style.name}"
+    @classmethod
+    def of(cls, folder: Path) -> "Pool":
+        return cls(str(folder), picture_names(folder))
 
 
 def draw_pairs(photos: Sequence[Item], styles: Sequence[Item], count: int) -> list[tuple[Item, Item]]:
@@ -69,6 +51,16 @@ def diversity_pairs(pairs: list[Pair], references: list[Sample], count: int) -> 
         [Pair(photo, references[(index * each + turn) % len(references)]) for turn in range(each)]
         for index, photo in enumerate(photos)
     ]
+
+
+def likeness_pairs(photos: list[Sample], reference: Sample) -> list[Pair]:
+    """The people for avatar likeness, all under one reference. It takes at least two."""
+    pairs = [Pair(photo, reference) for photo in photos if photo.alone][:PEOPLE]
+    return pairs if len(pairs) > 1 else []
+
+
+def people_needed(measures: Collection[str]) -> int:
+    return max(GALLERY * ("likeness" in measures), PEOPLE * ("avatar-likeness" in measures))
 
 
 def fitted(rgb: np.ndarray, longest: int) -> np.ndarray:
@@ -89,76 +81,59 @@ def picture_names(folder: Path) -> dict[Path, str]:
 
 
 class Sampler:
-    """Reads only as many pictures as the plan needs, in a seeded order. What it leaves out goes into `notes`."""
+    """Reads only as many pictures as are asked for, in a seeded order. What it leaves out goes into `notes`."""
 
-    def __init__(self, plan: Plan, notes: list[str]) -> None:
-        self._plan, self._notes = plan, notes
+    def __init__(self, settings: Settings, notes: list[str]) -> None:
+        self._settings, self._notes = settings, notes
 
-    def photos(self) -> list[Sample]:
-        """Enough for the pairs, and for a full gallery of people."""
-        folder, gallery = Path(self._plan.photos), GALLERY if "likeness" in self._plan.measures else 0
+    def photos(self, pool: Pool, count: int | None, people: int, longest: int) -> list[Sample]:
+        """`count` of them, or all; and more, until `people` show one person alone."""
         photos: list[Sample] = []
-        for path, name, picture in self._read(folder, "photo"):
-            capped = Picture(fitted(picture.rgb, self._plan.max_size), name=picture.name)
-            portrait = self._parse(capped, largest_only=False)
+        for path, name, picture in self._read(pool, "photo"):
+            portrait = self._parse(Picture(fitted(picture.rgb, longest), name=picture.name), largest_only=False)
             if not portrait.faces:
                 self._notes.append(f"{path}: no face found, so it is left out")
                 continue
-            if len(portrait.faces) > 1 and gallery:
+            if len(portrait.faces) > 1 and people:
                 self._notes.append(f"{path}: shows {len(portrait.faces)} faces, so it gets no likeness")
-            head = _head(portrait, aligned_crop(portrait.rgb, avatar_frame(portrait.faces[0].anchors)))
-            views = {"exemplar": View(portrait.rgb, portrait.faces[0].landmarks), "gan": head}
+            views = {engine: kind.photo_view(portrait) for engine, kind in KINDS.items()}
             photos.append(Sample(name, path, file_digest(path), portrait, views))
-            if len(photos) >= (self._plan.pairs or math.inf) and sum(photo.alone for photo in photos) >= gallery:
+            if len(photos) >= (count or math.inf) and sum(photo.alone for photo in photos) >= people:
                 break
         if not photos:
-            raise InputError(f"{folder}: no readable picture shows a face")
+            raise InputError(f"{pool.name}: no readable picture shows a face")
         return photos
 
-    def styles(self, folder: Path, engine: str, count: int) -> list[Sample]:
+    def styles(self, pool: Pool, kind: TrackKind, count: int) -> list[Sample]:
         styles: list[Sample] = []
-        for path, name, picture in self._read(folder, "style"):
+        for path, name, picture in self._read(pool, "style"):
             portrait = self._parse(picture, largest_only=True)
             if not portrait.faces:
-                fate = "taken for a tight crop, with no style gain" if engine == "gan" else "left out"
-                self._notes.append(f"{path}: no face found, so it is {fate}")
-            if engine == "gan":
-                view = _head(portrait, reference_crop(portrait))
-            elif portrait.faces:
-                view = View(portrait.rgb, portrait.faces[0].landmarks)
-            else:
-                continue
-            styles.append(Sample(name, path, file_digest(path), portrait, {engine: view}))
+                self._notes.append(f"{path}: no face found, so it is {kind.faceless_style}")
+            if (view := kind.style_view(portrait)) is not None:
+                styles.append(Sample(name, path, file_digest(path), portrait, {kind.engine: view}))
             if len(styles) == count:
                 break
         if not styles:
-            raise InputError(f"{folder}: no readable picture shows a face")
+            raise InputError(f"{pool.name}: no readable picture shows a face")
         return styles
 
-    def anime(self, folder: Path, count: int) -> list[np.ndarray]:
+    def anime(self, pool: Pool, count: int) -> list[np.ndarray]:
         """Real anime, aligned as references are."""
         crops = []
-        for _, _, picture in self._read(folder, "style"):
+        for _, _, picture in self._read(pool, "style"):
             crops.append(reference_crop(self._parse(picture, largest_only=True)))
             if len(crops) == count:
                 break
         return crops
 
-    def _read(self, folder: Path, role: str) -> Iterator[tuple[Path, str, Picture]]:
-        named = picture_names(folder).items()
+    def _read(self, pool: Pool, role: str) -> Iterator[tuple[Path, str, Picture]]:
         # By name, so that a picture added to the folder leaves the others in their order.
-        for path, name in sorted(named, key=lambda entry: digest(self._plan.seed, role, entry[1])):
+        for path, name in sorted(pool.pictures.items(), key=lambda entry: digest(self._settings.seed, role, entry[1])):
             try:
-                yield path, name, read_picture(path)
+                yield path, name, read_style(path, str(path)).picture if path.suffix == SUFFIX else read_picture(path)
             except InputError as error:
                 self._notes.append(f"{error}; it is left out")
 
     def _parse(self, picture: Picture, *, largest_only: bool) -> Portrait:
-        return parse(picture, largest_only=largest_only, threads=self._plan.threads, device=self._plan.device)
-
-
-def _head(portrait: Portrait, crop: np.ndarray) -> View:
-    if not portrait.faces:
-        return View(crop, None)
-    face = portrait.faces[0]
-    return View(crop, transform(face.landmarks, avatar_frame(face.anchors).to_crop(SIZE)))
+        return parse(picture, largest_only=largest_only, **self._settings.parsing)

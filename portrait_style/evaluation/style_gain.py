@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from portrait_style.errors import InputError
-from portrait_style.evaluation.inputs import as_landmarks, check_rgb
+from portrait_style.metrics.inputs import as_landmarks, check_rgb
 
 CROP_SIZE = 224
 _LAYERS = ("relu1_1", "relu2_1", "relu3_1", "relu4_1")
@@ -36,10 +36,10 @@ class GramMatrices:
     """A picture and its 68 landmarks to the Gram matrices of its face crop, VGG-16 relu1_1 to relu4_1."""
 
     def __init__(self, device: str = "cpu") -> None:
-        from portrait_style.evaluation import networks
+        from portrait_style.networks import pretrained
 
-        self.label = networks.VGG16
-        self._network = networks.Vgg16(_LAYERS, device)
+        self.label = pretrained.VGG16
+        self._network = pretrained.Vgg16(_LAYERS, device)
 
     def __call__(self, picture: np.ndarray, landmarks: np.ndarray) -> Grams:
         layers = (layer.flatten(1) for layer in self._network(face_crop(picture, landmarks)))

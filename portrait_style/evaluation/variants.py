@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+from portrait_style.engines import ENGINES
 from portrait_style.errors import SettingError
+from portrait_style.evaluation.kinds import KINDS
 from portrait_style.evaluation.plan import Plan
-from portrait_style.settings import ENGINE_ONLY, RANGES, WHOLE_RANGES, Settings
+from portrait_style.settings import RANGES, WHOLE_RANGES, Settings
 from portrait_style.styles.sources import FILE_SETTINGS
 
 MOST_METHODS = 200
@@ -53,8 +55,8 @@ def _expand(text: str, plan: Plan) -> list[Variant]:
     except ValueError:
         raise SettingError(f"--variant takes 'NAME SETTING=VALUE ...', not {text!r}") from None
     given = {key.replace("-", "_"): value for key, value in given.items()}
-    anime = plan.exemplars is None or given.keys() & ENGINE_ONLY["gan"]
-    engine = given.pop("engine", "gan" if anime else "exemplar")
+    named = (engine for engine, kind in ENGINES.items() if given.keys() & kind.options)
+    engine = given.pop("engine", next(named, next(iter(plan.style_folders))))
     choices = {key: [value] if _takes_a_file(key) else value.split(",") for key, value in given.items()}
     variants: list[Variant] = []
     for values in product(*choices.values()):
@@ -68,7 +70,7 @@ def _expand(text: str, plan: Plan) -> list[Variant]:
         swept = [value for key, value in chosen.items() if len(choices[key]) > 1]
         variants.append(Variant("-".join([name, *swept]), name, settings))
     if engine not in plan.style_folders:
-        raise SettingError(f"variant {name}: needs --{'references' if engine == 'gan' else 'exemplars'}")
+        raise SettingError(f"variant {name}: needs --{KINDS[engine].styles_option}")
     return variants
 
 

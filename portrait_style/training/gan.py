@@ -13,10 +13,10 @@ from portrait_style.datasets.avatars import align_folders, aligned_files
 from portrait_style.datasets.bank import load_all, to_device
 from portrait_style.datasets.filters import channels_last
 from portrait_style.datasets.sampler import Sampler, on_some
-from portrait_style.evaluation.distribution import InceptionFeatures, kid
 from portrait_style.filters import flattened
 from portrait_style.gan.layout import layout_masks
 from portrait_style.images import read_picture
+from portrait_style.metrics.distribution import InceptionFeatures, kid
 from portrait_style.networks.architecture import OWN_REFERENCE_GAMMA
 from portrait_style.networks.generator import Generator
 from portrait_style.networks.generator_files import export_generator

@@ -56,10 +56,12 @@ def test_both_engines_are_scored_on_the_same_photos(run):
     assert [row["photo"] for row in painted["rows"]] == [row["photo"] for row in drawn["rows"]]
     counts = {name: figure["n"] for name, figure in painted["figures"].items()}
     assert counts == {"rank1": 2, "distance": 2, "style_gain": 3, "drift": 3, "energy": 1, "wall": 1, "cpu": 1}
+    assert all(row["photo_cheek"] != row["painted_cheek"] for row in painted["rows"])
+    assert drawn["figures"]["avatar_likeness"]["n"] == 2 and "photo_cheek" not in drawn["rows"][0]
     assert {"fid", "kid", "diversity", "reference_following", "content_following"} < drawn["figures"].keys()
     assert "synthesis" in painted["stages"] and "generator" in drawn["stages"]
     assert results["engines"]["gan"]["yardsticks"]["untouched photos"]["figures"]["kid"]["n"] == 3
-    assert results["weights"].keys() == {"likeness", "style", "fid", "diversity"}
+    assert results["weights"].keys() == {"likeness", "style", "avatar-likeness", "fid", "diversity"}
 
 
 def test_the_outputs_are_those_of_stylize(plan, run):
@@ -100,7 +102,7 @@ def test_a_second_run_redoes_only_what_is_missing_or_changed(plan, run, tmp_path
     (folder / run[1]["engines"]["exemplar"]["methods"]["mild"]["rows"][0]["output"]).write_bytes(b"cut short")
     renders, render = [], ps.Stylizer.render
     monkeypatch.setattr(ps.Stylizer, "render", lambda *given, **named: renders.append(1) or render(*given, **named))
-    for network in ("FaceDescriptor", "GramMatrices", "InceptionFeatures", "Lpips"):
+    for network in ("FaceDescriptor", "GramMatrices", "HeadDescriptor", "InceptionFeatures", "Lpips"):
         monkeypatch.setattr(instruments, network, None)
     assert evaluate(plan, folder) == run[1]
     assert len(renders) == 1

@@ -1,15 +1,13 @@
-"""The frozen, pretrained networks behind the measures. The only module here that imports torch."""
+"""The frozen, pretrained networks behind the measures."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from importlib.metadata import PackageNotFoundError, distribution
 from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 
-from portrait_style.datasets.filters import channels_last
 from portrait_style.errors import InputError, MissingExtraError, PortraitStyleError, SettingError
-from portrait_style.evaluation.inputs import Pictures
 
 try:
     import timm
@@ -38,7 +36,7 @@ _VGG_LAYERS = {
 _IMAGENET_MEAN = (0.485, 0.456, 0.406)
 _IMAGENET_STD = (0.229, 0.224, 0.225)
 
-Extractor = Callable[[Pictures], Tensor]
+Extractor = Callable[[Iterable[np.ndarray]], Tensor]
 
 
 def torch_device(name: str) -> torch.device:
@@ -65,7 +63,7 @@ class Vgg16:
         self._std = torch.tensor(_IMAGENET_STD, device=self._device)[:, None, None]
 
     def __call__(self, picture: np.ndarray) -> list[Tensor]:
-        x = (_as_batch(picture, self._device) / 255 - self._mean) / self._std
+        x = (as_batch(picture, self._device) / 255 - self._mean) / self._std
         tapped = {}
         for index, layer in enumerate(self._stack):
             x = layer(x)
@@ -82,10 +80,10 @@ def timm_inception(device: str) -> Extractor:
     _load(network, INCEPTION).to(place)
 
     def resized(picture: np.ndarray) -> Tensor:
-        pixels = _as_batch(picture, place) / 127.5 - 1
+        pixels = as_batch(picture, place) / 127.5 - 1
         return nn.functional.interpolate(pixels, (299, 299), mode="bilinear", antialias=True)
 
-    return lambda pictures: network(channels_last(torch.cat([resized(picture) for picture in pictures])))
+    return lambda pictures: network(torch.cat([*map(resized, pictures)]).to(memory_format=torch.channels_last))
 
 
 def tensorflow_inception(weights: Path, device: str) -> Extractor:
@@ -107,7 +105,7 @@ def tensorflow_inception(weights: Path, device: str) -> Extractor:
             f"{weights}: not TensorFlow's Inception weights as a plain torch state dict "
             "(torch-fidelity's weights-inception-2015-12-05-6726825d.pth)"
         ) from error
-    return lambda pictures: torch.cat([network(_as_batch(picture, place))[0] for picture in pictures])
+    return lambda pictures: torch.cat([network(as_batch(picture, place))[0] for picture in pictures])
 
 
 def lpips_channel_weights(device: str) -> list[Tensor]:
@@ -120,18 +118,21 @@ def lpips_channel_weights(device: str) -> list[Tensor]:
     return [state[f"lin{layer}.model.1.weight"].flatten() for layer in range(5)]
 
 
-def _as_batch(picture: np.ndarray, device: torch.device) -> Tensor:
+def as_batch(picture: np.ndarray, device: torch.device) -> Tensor:
     return torch.from_numpy(picture.copy()).to(device).permute(2, 0, 1)[None]
 
 
-def _load(network: nn.Module, repository: str, prefix: str = "") -> nn.Module:
-    """Fill a network built on the meta device, where building draws nothing from torch's random numbers."""
+def hub_weights(repository: str) -> Path:
     try:
-        path = hf_hub_download(repository, "model.safetensors")
+        return Path(hf_hub_download(repository, "model.safetensors"))
     except OSError as error:
         raise PortraitStyleError(
             f"{repository}: the weights are not cached and cannot be downloaded: {str(error).splitlines()[0]}"
         ) from error
-    with safe_open(path, "pt") as file:
+
+
+def _load(network: nn.Module, repository: str, prefix: str = "") -> nn.Module:
+    """Fill a network built on the meta device, where building draws nothing from torch's random numbers."""
+    with safe_open(hub_weights(repository), "pt") as file:
         network.load_state_dict({key: file.get_tensor(prefix + key) for key in network.state_dict()}, assign=True)
     return network.eval().requires_grad_(False)

@@ -1,0 +1,103 @@
+"""The kinds of track, paintings and avatars: all that an evaluation does differently for each engine."""
+
+import dataclasses
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from portrait_style.evaluation.following import cheek_lightness
+from portrait_style.evaluation.samples import Sample, View, whole_view
+from portrait_style.evaluation.skin_tone import skin_lightness
+from portrait_style.evaluation.workspace import Workspace, array_digest, make_folder
+from portrait_style.gan.alignment import aligned_crop, reference_crop
+from portrait_style.images import Picture
+from portrait_style.networks.architecture import SIZE
+from portrait_style.parsing.geometry import avatar_frame, transform
+from portrait_style.parsing.portrait import Portrait
+from portrait_style.styles.files import SUFFIX, Style, write_style
+
+Parser = Callable[[Sample], Portrait]
+
+
+class TrackKind(ABC):
+    engine: str
+    title: str
+    styles_option: str  # The field of `Plan` that names its folder of styles.
+    size: int | None  # Of the outputs. None is the photo's.
+    own_measures: tuple[str, ...]  # Those that no other kind gets.
+    faceless_style: str  # What becomes of a style that shows no face.
+
+    @abstractmethod
+    def photo_view(self, portrait: Portrait) -> View: ...
+
+    @abstractmethod
+    def style_view(self, portrait: Portrait) -> View | None:
+        """None for a picture that cannot serve."""
+
+    @abstractmethod
+    def parsed_style(self, style: Sample, parse: Parser, workspace: Workspace) -> Portrait | Path:
+        """The style in a form that a Stylizer need not parse."""
+
+    @abstractmethod
+    def cheek_lightness(self, rgb: np.ndarray, photo: Sample) -> float:
+        """Of the photo's view, or of an output."""
+
+
+class Paintings(TrackKind):
+    engine, title, styles_option, size = "exemplar", "Paintings", "exemplars", None
+    own_measures = ("sitter", "energy")
+    faceless_style = "left out"
+
+    def photo_view(self, portrait: Portrait) -> View:
+        return whole_view(portrait)
+
+    def style_view(self, portrait: Portrait) -> View | None:
+        return whole_view(portrait) if portrait.faces else None
+
+    def parsed_style(self, style: Sample, parse: Parser, workspace: Workspace) -> Portrait:
+        artwork = parse(style)
+        _ = artwork.probabilities  # Now, so that it is no part of a photo's time.
+        return artwork
+
+    def cheek_lightness(self, rgb: np.ndarray, photo: Sample) -> float:
+        return skin_lightness(dataclasses.replace(photo.portrait, picture=Picture(rgb)))
+
+
+class Avatars(TrackKind):
+    engine, title, styles_option, size = "gan", "Anime avatars", "references", SIZE
+    own_measures = ("avatar-likeness", "following", "fid", "diversity")
+    faceless_style = "taken for a tight crop, with no style gain"
+
+    def photo_view(self, portrait: Portrait) -> View:
+        return _head(portrait, aligned_crop(portrait.rgb, avatar_frame(portrait.faces[0].anchors)))
+
+    def style_view(self, portrait: Portrait) -> View:
+        return _head(portrait, reference_crop(portrait))
+
+    def parsed_style(self, style: Sample, parse: Parser, workspace: Workspace) -> Path:
+        aligned = style.views[self.engine].rgb
+        file = workspace.cache_file(array_digest(aligned), SUFFIX)
+        if not file.exists():
+            make_folder(file.parent)
+            write_style(file, Style(Picture(aligned), self.engine))
+        return file
+
+    def cheek_lightness(self, rgb: np.ndarray, photo: Sample) -> float:
+        return cheek_lightness(rgb)
+
+
+KINDS: dict[str, TrackKind] = {kind.engine: kind for kind in (Paintings(), Avatars())}
+
+
+def measures_of(kind: TrackKind, wanted: tuple[str, ...]) -> set[str]:
+    """Those of `wanted` that apply to this kind."""
+    return set(wanted).difference(*(other.own_measures for other in KINDS.values() if other is not kind))
+
+
+def _head(portrait: Portrait, crop: np.ndarray) -> View:
+    if not portrait.faces:
+        return View(crop, None)
+    face = portrait.faces[0]
+    return View(crop, transform(face.landmarks, avatar_frame(face.anchors).to_crop(SIZE)))
