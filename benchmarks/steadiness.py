@@ -13,15 +13,14 @@ from sections.video import SQUARE, cut_clip
 
 import portrait_style as ps
 from portrait_style.video.flicker import JUDGES, flicker
-from portrait_style.video.reading import open_clip
+from portrait_style.video.opening import open_clip
 
 # The comparison is on runs of this many frames, spread over the clip.
 RUNS, RUN_FRAMES = 4, 5
 
 
 def read_runs(path: Path) -> list[list[np.ndarray]]:
-    with open_clip(path) as clip:
-        frames = [frame.picture.rgb for frame in clip.frames()]
+    frames = [frame.picture.rgb for frame in open_clip(path).frames()]
     return [frames[end - RUN_FRAMES : end] for end in np.linspace(0, len(frames), RUNS + 1, dtype=int)[1:]]
 
 

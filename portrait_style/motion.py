@@ -76,14 +76,15 @@ class Watcher:
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
         self._flow.setFinestScale(1)
         self._last: np.ndarray | None = None
+        self._shape: tuple[int, ...] = ()
 
     def see(self, rgb: np.ndarray, background: np.ndarray | None = None) -> Motion | None:
-        """None for the first frame. `background` is its probability, at any size."""
+        """None for the first frame, and for one of a new size. `background` is its probability, at any size."""
         scale = min(self._side / max(rgb.shape[:2]), 1)
         size = (max(round(side * scale), LEAST_FLOW_SIDE) for side in rgb.shape[1::-1])
         last, now = self._last, shrink(rgb, *size)
-        self._last = now
-        if last is None or last.shape != now.shape:
+        last_shape, self._shape, self._last = self._shape, rgb.shape, now
+        if last is None or last_shape != rgb.shape:
             return None
         grey, last_grey = (cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in (now, last))
         flow = self._flow.calc(grey, last_grey, None)  # type: ignore[call-overload]

@@ -29,10 +29,10 @@ def cut_clip(path: Path, source: Path, size: tuple[int, int], count: int) -> Non
     from PIL import Image, ImageOps
 
     from portrait_style.images import Picture
-    from portrait_style.video.reading import open_clip
-    from portrait_style.video.writing import open_writer
+    from portrait_style.video.opening import open_clip, open_writer
 
-    with open_clip(source) as clip, open_writer(path, clip) as writer:
+    clip = open_clip(source)
+    with open_writer(path, clip) as writer:
         for frame in itertools.islice(clip.frames(), count):
             writer.write(Picture(np.array(ImageOps.fit(Image.fromarray(frame.picture.rgb), size))), frame)
 

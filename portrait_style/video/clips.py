@@ -1,24 +1,24 @@
-"""One video file to another."""
+"""One clip to another, in a style."""
 
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from portrait_style.ahead import ahead
-from portrait_style.errors import NoFaceError, needs_extra
-from portrait_style.files import PathLike, check_output
+from portrait_style.errors import NoFaceError
+from portrait_style.files import PathLike
 from portrait_style.outcome import Outcome
 from portrait_style.parsing.portrait import Portrait, parse
 from portrait_style.settings import Settings
 from portrait_style.styles.sources import style_inputs
 from portrait_style.stylizer import Stylizer
 from portrait_style.threads import resolve_threads
-from portrait_style.video.formats import format_of
+from portrait_style.video.footage import Clip, VideoFrame
 from portrait_style.video.frames import VideoStylizer
-
-if TYPE_CHECKING:
-    from portrait_style.video.reading import Clip
+from portrait_style.video.opening import check_clip_output, open_clip, open_writer
+from portrait_style.video.survey import Survey, survey
+from portrait_style.video.tracking import Sighting
 
 SITTER_PERIOD = 4  # In frames.
 FRAMES_AHEAD = 6
@@ -29,51 +29,74 @@ def stylize_video(
     style: Any,
     output: PathLike,
     *,
+    fps: float | None = None,
     overwrite: bool = False,
     progress: Callable[[float], None] | None = None,
     **settings: Any,
 ) -> Outcome:
-    """Paint a video, a few frames in memory at a time. The other keywords are the fields of `Settings`."""
-    format_of(Path(output))
-    check_output(output, inputs=[video, *style_inputs([style], Settings().replace(**settings))], overwrite=overwrite)
-    return paint_video(Path(video), Stylizer(style, **settings), Path(output), progress)
+    """Paint a video, a few frames in memory at a time. The other keywords are the fields of `Settings`.
+
+    `video` may be a folder of numbered frames, at `fps`. `output` may be a folder, or a pattern such as out/%04d.png.
+    """
+    inputs = style_inputs([style], Settings().replace(**settings))
+    clip = open_clip(video, fps)
+    check_clip_output(output, clip, inputs, overwrite)
+    return paint_clip(clip, Stylizer(style, **settings), output, overwrite, progress)
 
 
-def paint_video(
-    video: Path, stylizer: Stylizer, output: Path, progress: Callable[[float], None] | None = None
+def paint_clip(
+    clip: Clip,
+    stylizer: Stylizer,
+    output: PathLike,
+    overwrite: bool,
+    progress: Callable[[float], None] | None = None,
+    trailer: Callable[[int], bytes] = lambda faces: b"",
 ) -> Outcome:
-    with needs_extra("video", "video"):
-        from portrait_style.video.reading import open_clip
-        from portrait_style.video.writing import open_writer
-    with open_clip(video) as clip:
-        painter = VideoStylizer(stylizer, _find_sitter(clip, stylizer.settings))
-    trace, most_faces, count = painter.trace, 0, 0
+    """`trailer` gets the most faces in a frame, and gives the last bytes of the file."""
+    surveyed = survey(clip)
+    painter = VideoStylizer(stylizer, _find_sitter(clip, surveyed, stylizer.settings))
+    trace, most_faces = painter.trace, 0
+
+    def track(numbered: tuple[int, VideoFrame]) -> tuple[VideoFrame, Sighting]:
+        index, frame = numbered
+        return frame, painter.track(surveyed.fade(index).undone(frame.picture))
+
     # Tracking runs beside the painting.
     helpers = min(resolve_threads(stylizer.settings.threads) - 1, 1)
-    with open_clip(video) as clip, open_writer(output, clip) as writer:
-        tracked = ahead(lambda frame: (frame, painter.track(frame.picture)), clip.frames(), helpers, FRAMES_AHEAD)
-        with closing(tracked):
-            for count, (frame, sighting) in enumerate(tracked, 1):
-                picture = painter.paint(sighting)
-                with trace.stage("encoding"):
-                    writer.write(picture, frame)
-                most_faces = max(most_faces, len(sighting.portrait.faces))
-                if progress is not None:
-                    progress(count / max(clip.expected_frames, count + 1))
+    with (
+        open_writer(output, clip, overwrite, lambda: trailer(most_faces)) as writer,
+        closing(ahead(track, enumerate(clip.frames()), helpers, FRAMES_AHEAD)) as tracked,
+    ):
+        for index, (frame, sighting) in enumerate(tracked):
+            picture = surveyed.fade(index).applied(painter.paint(sighting))
+            with trace.stage("encoding"):
+                writer.write(picture, frame)
+            most_faces = max(most_faces, len(sighting.portrait.faces))
+            if progress is not None:
+                progress((index + 1) / (surveyed.frames + 1))
     if progress is not None:
         progress(1.0)
-    return Outcome(video, output, trace.style, most_faces, trace.timings, tuple(trace.notes), frames=count)
+    notes = (*clip.notes, *trace.notes)
+    return Outcome(clip.path, Path(output), trace.style, most_faces, trace.timings, notes, frames=surveyed.frames)
 
 
-def _find_sitter(clip: "Clip", settings: Settings) -> Portrait:
-    """An early frame with the faces that the settings ask for, or else one with the most."""
-    best = None
-    for frame in clip.frames(SITTER_PERIOD):
-        portrait = parse(frame.picture, **settings.parsing)
-        if len(portrait.faces) > max(settings.faces, default=0):
+def _find_sitter(clip: Clip, surveyed: Survey, settings: Settings) -> Portrait:
+    """An early frame with the faces that the settings ask for, or else one with the most. Faded frames come last."""
+    best, best_rank = None, (0, 0.0)
+    ends = {index for shot in surveyed.shots for index in (shot[0], shot[-1])}
+    for index, frame in enumerate(clip.frames()):
+        fade = surveyed.fade(index)
+        if (index % SITTER_PERIOD and index not in ends) or fade.share == 0:
+            continue
+        portrait = parse(fade.undone(frame.picture), **settings.parsing)
+        if len(portrait.faces) > max(settings.faces, default=0) and fade.share == 1:
             return portrait
-        if len(portrait.faces) > (0 if best is None else len(best.faces)):
-            best = portrait
+        if portrait.faces and (rank := (len(portrait.faces), fade.share)) > best_rank:
+            best, best_rank = portrait, rank
     if best is None:
-        raise NoFaceError(f"{clip.name}: no face found")
+        raise NoFaceError(f"{clip.path}: no face found")
     return best
+
+
+def paint_video(video: Path, stylizer: Stylizer, output: Path) -> Outcome:
+    return paint_clip(open_clip(video), stylizer, output, output.exists())

@@ -1,14 +1,34 @@
 """The video files that are read and written. This module needs no PyAV."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from portrait_style.errors import OutputError
 
-VIDEO_SUFFIXES = frozenset(
-    (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".3gp", ".wmv", ".flv", ".ogv")
-)
+# FFmpeg's name for each container that is read, and its usual extensions. It also knows playlists, which would open
+# other files and addresses.
+CONTAINERS = {
+    "mov": ".mp4 .m4v .mov .qt .3gp .3g2 .f4v",
+    "matroska": ".mkv .webm",
+    "mpegts": ".ts .mts .m2ts .m2t .tod",
+    "mpeg": ".mpg .mpeg .mpe .vob .mod",
+    "mpegvideo": ".m1v .m2v",
+    "avi": ".avi .divx",
+    "asf": ".wmv .asf",
+    "flv": ".flv",
+    "ogg": ".ogv .ogm .ogg",
+    "mxf": ".mxf",
+    "dv": ".dv",
+    "rm": ".rm .rmvb",
+    "yuv4mpegpipe": ".y4m",
+    "h264": ".h264 .264",
+    "hevc": ".h265 .265 .hevc",
+}
+VIDEO_SUFFIXES = frozenset(" ".join(CONTAINERS.values()).split())
+# As FFmpeg takes it: %d or %04d in a file's name stands for the frame's number.
+FRAME_NUMBER = re.compile(r"%(0[1-9])?d")
 
 
 @dataclass(frozen=True)
@@ -40,7 +60,13 @@ def is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES
 
 
+def is_frame_pattern(path: Path) -> bool:
+    return len(FRAME_NUMBER.findall(path.name)) == 1 and not is_video(path)
+
+
 def format_of(path: Path) -> Format:
     if path.suffix.lower() not in _FORMATS:
-        raise OutputError(f"{path}: a video's name must end in one of {', '.join(_FORMATS)}")
+        raise OutputError(
+            f"{path}: a video's name must end in one of {', '.join(_FORMATS)}, or number its frames as out/%04d.png"
+        )
     return _FORMATS[path.suffix.lower()]

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from portrait_style.compositing import finish
-from portrait_style.engine import FrameChange
+from portrait_style.engine import FrameChange, result_size
 from portrait_style.filters import blend
 from portrait_style.images import Picture, PictureSource, read_picture
 from portrait_style.motion import Motion, Watcher, as_sharp_as
@@ -52,13 +52,20 @@ class VideoStylizer:
         portrait, settings = sighting.portrait, self.settings
         if sighting.starts_shot:
             self._begin_shot()
-        needed = settings.faces[0] + 1 if settings.avatar and settings.faces else 1
-        if len(portrait.faces) < needed and settings.chosen_frame not in settings.kind.faceless_frames:
+        if sighting.is_blank:
+            return self._blank(portrait)
+        wanted = settings.faces[:1] if settings.avatar else settings.faces
+        present = tuple(sighting.numbers.index(number) for number in wanted if number in sighting.numbers)
+        has_subject = present if wanted else portrait.faces
+        # With no face in sight, whoever is there is taken for person 0.
+        only_others = wanted and not present and (portrait.faces or 0 not in wanted)
+        settings = dataclasses.replace(settings, faces=present)
+        if not has_subject and settings.chosen_frame not in settings.kind.faceless_frames:
             self._begin_shot()
+            if not settings.avatar:
+                return finish(shrink(portrait.rgb, *result_size(portrait, settings)), portrait, settings)
             self._last = self._last or self._stylizer.render(self._sitter).picture
             return self._last
-        present = tuple(index for index in settings.faces if index < len(portrait.faces))
-        settings = dataclasses.replace(settings, faces=present)
         self._watched = False
         painting, shown = self._shot.paint(
             portrait, FrameChange(self._motion_of, sighting.is_key), settings, self.trace
@@ -66,8 +73,15 @@ class VideoStylizer:
         self.trace.notes = list(dict.fromkeys(self.trace.notes))
         with self.trace.stage("finishing"):
             self._painting = self._steadied(painting, self._motion_of(shown))
-            self._last = finish(as_sharp_as(painting, self._painting), shown, settings)
+            painting = as_sharp_as(painting, self._painting)
+            self._last = finish(_with_people_as_filmed(painting, shown) if only_others else painting, shown, settings)
         return self._last
+
+    def _blank(self, frame: Portrait) -> Picture:
+        size, alpha = result_size(frame, self.settings), frame.picture.alpha
+        if self.settings.background == "clear":
+            alpha = np.zeros(size[::-1], np.uint8)
+        return Picture(shrink(frame.rgb, *size), None if alpha is None else shrink(alpha, *size))
 
     def _begin_shot(self) -> None:
         self._watcher = Watcher(FLOW_SIDE)
@@ -90,3 +104,8 @@ class VideoStylizer:
             return painting
         memory = shrink(MEMORY * (1 - motion.novelty), *painting.shape[1::-1])
         return blend(painting, motion.carry(self._painting, cv2.INTER_CUBIC), memory)
+
+
+def _with_people_as_filmed(painting: np.ndarray, shown: Portrait) -> np.ndarray:
+    photo = shown.resized(*painting.shape[1::-1])
+    return blend(photo.rgb, painting, photo.mask(Region.BACKGROUND, softness=max(painting.shape) / 900))

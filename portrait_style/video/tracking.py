@@ -5,7 +5,9 @@ real movement shows without lag.
 """
 
 import dataclasses
+import itertools
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -17,6 +19,7 @@ from portrait_style.parsing.geometry import by_triples
 from portrait_style.parsing.portrait import Portrait, parse, remeasured
 from portrait_style.runtime import load_network
 from portrait_style.settings import Settings
+from portrait_style.video.fades import Levels
 
 FLOW_SIDE = 256
 # In frames: how often to look for newcomers, and how long a lost face is carried on.
@@ -36,6 +39,14 @@ class Sighting:
     portrait: Portrait  # Its faces keep their order through a shot: largest first, then newcomers.
     starts_shot: bool
     is_key: bool  # Key frames are parsed and searched. The others only move what is there.
+    numbers: tuple[int, ...] = ()  # Of its faces. One keeps its number when another leaves.
+    is_blank: bool = False  # All black, or all white.
+
+
+class _Track(NamedTuple):
+    face: Face
+    unseen: int  # Frames since it was last seen.
+    number: int
 
 
 class Tracker:
@@ -43,49 +54,53 @@ class Tracker:
         self._settings = settings
         self._landmarker = load_network("landmarks", threads=settings.threads, device=settings.device)
         self._watcher = Watcher(FLOW_SIDE)
-        self._tracks: list[tuple[Face, int]] = []  # Each with the frames since it was last seen.
+        self._tracks: list[_Track] = []
         self._probabilities: np.ndarray | None = None
         self._age = self._since_key = 0
 
     def see(self, picture: Picture) -> Sighting:
+        if Levels.of(picture.rgb).is_blank:
+            self._watcher = Watcher(FLOW_SIDE)
+            return Sighting(Portrait(picture, ()), starts_shot=True, is_key=False, is_blank=True)
         motion = self._watcher.see(picture.rgb)
         if motion is None or motion.is_cut:
             motion, self._tracks, self._probabilities, self._age = None, [], None, 0
         else:
-            followed = (self._follow(face, unseen, picture.rgb, motion) for face, unseen in self._tracks)
-            self._tracks = [(face, unseen) for face, unseen in followed if unseen <= PATIENCE]
-        if self._age % SEARCH_PERIOD == 0 or all(unseen for _, unseen in self._tracks):
+            followed = (self._follow(track, picture.rgb, motion) for track in self._tracks)
+            self._tracks = [track for track in followed if track.unseen <= PATIENCE]
+        if self._age % SEARCH_PERIOD == 0 or all(track.unseen for track in self._tracks):
             self._search(picture)
         settings = self._settings
-        portrait = Portrait(picture, tuple(face for face, _ in self._tracks), settings.threads, settings.device)
+        portrait = Portrait(picture, tuple(track.face for track in self._tracks), settings.threads, settings.device)
         is_key = motion is None or self._since_key + 1 >= KEY_PERIOD or _novelty(portrait, motion) > KEY_NOVELTY
         self._since_key = 0 if is_key else self._since_key + 1
         if settings.synthesizes:  # An anime avatar's regions come from its own crop.
             self._probabilities = self._regions(portrait, motion, is_key)
             portrait = dataclasses.replace(portrait, known_probabilities=self._probabilities)
         self._age += 1
-        return Sighting(portrait, motion is None, is_key)
+        return Sighting(portrait, motion is None, is_key, tuple(track.number for track in self._tracks))
 
-    def _follow(self, face: Face, unseen: int, rgb: np.ndarray, motion: Motion) -> tuple[Face, int]:
-        expected = Face(motion.carry_points(face.landmarks, rgb.shape[1::-1]), face.score)
+    def _follow(self, track: _Track, rgb: np.ndarray, motion: Motion) -> _Track:
+        expected = Face(motion.carry_points(track.face.landmarks, rgb.shape[1::-1]), track.face.score)
         found = measure_face(rgb, expected.frame, self._landmarker)
         if found is None:
-            return expected, unseen + 1
+            return _Track(expected, track.unseen + 1, track.number)
         found = remeasured(rgb, found, self._settings.landmarks, self._settings.device)
         steps = found.landmarks - expected.landmarks
         gains = np.linalg.norm(steps, axis=1, keepdims=True) / np.float32(CERTAIN_STEP * found.frame.side)
-        return Face(expected.landmarks + steps * gains.clip(LANDMARK_GAIN, 1), found.score), 0
+        return _Track(Face(expected.landmarks + steps * gains.clip(LANDMARK_GAIN, 1), found.score), 0, track.number)
 
     def _search(self, picture: Picture) -> None:
         """Add newcomers, find lost faces again, and drop a track that has run into an older one."""
         found = parse(picture, **self._settings.parsing).faces
-        tracks: list[tuple[Face, int]] = []
-        for face, unseen in [*self._tracks, *((face, 0) for face in found)]:
-            same = next((index for index, (other, _) in enumerate(tracks) if _same_place(face, other)), None)
+        tracks: list[_Track] = []
+        for face, unseen, number in [*self._tracks, *((face, 0, None) for face in found)]:
+            same = next((index for index, other in enumerate(tracks) if _same_place(face, other.face)), None)
             if same is None:
-                tracks.append((face, unseen))
-            elif unseen < tracks[same][1]:
-                tracks[same] = face, unseen
+                free = (number for number in itertools.count() if all(number != other.number for other in tracks))
+                tracks.append(_Track(face, unseen, next(free) if number is None else number))
+            elif unseen < tracks[same].unseen:
+                tracks[same] = _Track(face, unseen, tracks[same].number)
         self._tracks = tracks
 
     def _regions(self, portrait: Portrait, motion: Motion | None, is_key: bool) -> np.ndarray:

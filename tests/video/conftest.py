@@ -7,6 +7,8 @@ import pytest
 
 from portrait_style.parsing.geometry import shrink
 
+TONE = (440, 44_100, "mono")  # Its pitch, rate and layout.
+
 
 @pytest.fixture(scope="session")
 def shot(photo):
@@ -28,27 +30,29 @@ def scenery():
 
 @pytest.fixture(scope="session")
 def write_clip():
-    def write(path, frames, times=None, sound=None, rotation=0, mirrored=False, aspect=None, options=None):
-        """`times` are in milliseconds, and `sound` names a codec for half a second of a 440 Hz tone."""
+    def write(path, frames, times=None, sound=None, rotation=0, mirrored=False, aspect=None, options=None, tone=TONE):
+        """`times` are in milliseconds, and `sound` names a codec for half a second of `tone`."""
+        hertz, rate, layout = tone
         with av.open(str(path), "w", container_options=options or {}) as container:
             container.metadata["location"] = "+48.8577+002.2950/"
             video = container.add_stream("libx264", 25, options={"crf": "8", "preset": "ultrafast"})
-            video.height, video.width = frames[0].shape[:2]
+            video.codec_context.height, video.codec_context.width = frames[0].shape[:2]
             video.time_base = video.codec_context.time_base = Fraction(1, 1000)
             if aspect:
                 video.codec_context.sample_aspect_ratio = aspect
             if rotation or mirrored:
                 video.set_display_rotation(rotation, hflip=mirrored)
-            audio = sound and container.add_stream(sound, 44_100, layout="mono")
+            audio = sound and container.add_stream(sound, rate, layout=layout)
             for rgb, time in zip(frames, times or range(0, 40 * len(frames), 40), strict=True):
                 frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(rgb), "rgb24")
                 frame.pts, frame.time_base = time, Fraction(1, 1000)
                 container.mux(video.encode(frame))
             container.mux(video.encode())
             if audio:
-                tone = np.sin(np.arange(22_050, dtype=np.float32) * np.float32(2 * np.pi * 440 / 44_100)) / 2
-                samples = av.AudioFrame.from_ndarray(tone[None], "fltp", "mono")
-                samples.sample_rate, samples.pts, samples.time_base = 44_100, 0, Fraction(1, 44_100)
+                wave = np.sin(np.arange(rate // 2, dtype=np.float32) * np.float32(2 * np.pi * hertz / rate)) / 2
+                samples = av.AudioFrame.from_ndarray(wave[None], "fltp", "mono")
+                samples.sample_rate, samples.time_base = rate, Fraction(1, rate)
+                samples.pts = times[0] * rate // 1000 if times else 0
                 container.mux([*audio.encode(samples), *audio.encode()])
         return path
 

@@ -2,9 +2,15 @@ import json
 import sys
 
 import av
+import numpy as np
 import pytest
 
 import portrait_style as ps
+from portrait_style.video.opening import open_clip
+
+
+def frames_in(path):
+    return np.array([frame.picture.rgb for frame in open_clip(path).frames()], float)
 
 
 def test_the_command_paints_a_turned_clip_that_begins_without_a_face(tmp_path, command, write_clip, shot, scenery):
@@ -58,3 +64,21 @@ def test_the_missing_extra_is_named(tmp_path, command, monkeypatch):
     status, _, err = command("stylize", tmp_path / "in.mp4", "--style", "oil", "-o", tmp_path / "out.mp4")
     assert status == 1
     assert "portrait-style[video]" in err
+
+
+@pytest.mark.parametrize(("style", "settings"), [("oil", {}), ("sakura", {"engine": "gan", "size": 96})])
+@pytest.mark.parametrize("level", [0, 255])
+def test_a_fade_fades_the_painting(tmp_path, write_clip, shot, style, settings, level):
+    shares = np.array([0, 0, 0.25, 0.5, 0.75, 1, 1])
+    faded = [(level + share * (shot[0].astype(float) - level)).round().astype(np.uint8) for share in shares]
+    ps.stylize_video(write_clip(tmp_path / "in.mp4", faded), style, tmp_path / "out", **settings)
+    frames = frames_in(tmp_path / "out") - level
+    assert np.abs(frames[:2]).max() <= 2
+    middles = frames[:, 35:70, 35:70].mean((1, 2))
+    assert middles == pytest.approx(np.outer(shares, middles[-1]), abs=8)
+
+
+def test_a_faceless_shot_shows_itself_in_a_whole_photo_anime(tmp_path, write_clip, shot, scenery):
+    clip = write_clip(tmp_path / "in.mp4", [scenery, scenery[::-1], shot[0]])
+    ps.stylize_video(clip, "sakura", tmp_path / "out", engine="gan", frame="photo")
+    assert np.abs(frames_in(tmp_path / "out") - frames_in(clip))[:2].mean() < 10

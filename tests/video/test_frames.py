@@ -111,3 +111,21 @@ def test_an_anime_avatar_is_steady_and_holds_while_the_face_is_away(shot, scener
     assert np.array_equal(frames[-1], frames[-2])
     steps = [np.abs(np.diff(np.array(clip, int), axis=0)).mean() for clip in (frames[1:-1], stills)]
     assert steps[0] < 0.7 * steps[1]
+
+
+@pytest.mark.parametrize(("style", "settings"), [("sketch", {}), ("sakura", {"engine": "gan", "frame": "photo"})])
+def test_a_person_who_was_not_chosen_is_left_as_filmed_when_alone(shot, pair, style, settings):
+    [frame] = painted(ps.Stylizer(style, faces=[1], threads=1, **settings), shot[:1], pair)
+    assert np.array_equal(frame[50:75, 65:90], shot[0][50:75, 65:90])
+
+
+def test_a_face_keeps_its_number_when_another_leaves(pair):
+    both = shrink(pair, 360, 250)
+    alone = cv2.rectangle(both.copy(), (50, 20), (150, 125), (90, 90, 90), -1)
+    tracker = Tracker(ps.Settings(threads=1))
+    numbers = [tracker.see(Picture(frame)).numbers for frame in (both, *[alone] * (PATIENCE + 1))]
+    assert (numbers[0], numbers[-1]) == ((0, 1), (1,))
+
+
+def test_a_black_frame_stays_black(oil, shot):
+    assert not painted(oil, [shot[0], np.zeros_like(shot[0])])[1].any()
