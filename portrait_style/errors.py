@@ -1,7 +1,16 @@
 """The errors that a user can cause. Each message names the input and the cause."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+# OpenCV, ONNX Runtime, torch and the system each have their own words for it, and no class that means only that.
+_OUT_OF_MEMORY = re.compile(
+    "(insufficient|out of|(failed to|can't|cannot) allocate) memory|bad.alloc"
+    "|can't start new thread|failed to map segment",
+    re.IGNORECASE,
+)
+MEMORY_ADVICE = "out of memory; close other programs, or try a smaller --size or fewer --threads"
 
 
 class PortraitStyleError(Exception):
@@ -42,3 +51,11 @@ def needs_extra(feature: str, extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise MissingExtraError(feature, extra) from error
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    return isinstance(error, MemoryError) or _OUT_OF_MEMORY.search(str(error)) is not None
+
+
+def one_line(error: BaseException) -> str:
+    return " ".join(str(error).split()) or type(error).__name__

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import onnxruntime as ort
 
-from portrait_style.errors import InputError, SettingError
+from portrait_style.errors import InputError, SettingError, is_out_of_memory
+from portrait_style.onnx_files import damaged, read_model
 from portrait_style.threads import resolve_threads
 
 WEIGHTS_FORMAT = 1
@@ -85,13 +86,12 @@ class Network:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.enable_mem_pattern = False
         providers = [(PROVIDERS[device], PROVIDER_OPTIONS[device])]
+        model = read_model(self.path)
         try:
-            session = ort.InferenceSession(self.path.read_bytes(), options, providers=providers, enable_fallback=False)
-        except OSError as error:
-            raise InputError(f"{self.path}: {error.strerror}") from None
+            session = ort.InferenceSession(model, options, providers=providers, enable_fallback=False)
         except Exception as error:  # ONNX Runtime's errors share no other base.
             if device == "cpu":
-                raise InputError(f"{self.path}: damaged, or not an ONNX weights file") from error
+                raise (MemoryError() if is_out_of_memory(error) else damaged(self.path)) from error
             self._open("cpu")  # Raises if the file is at fault.
             raise _cannot_start(device, str(error).partition("\n")[0]) from error
         # onnxruntime-gpu lists its provider on any machine, and takes the CPU if the provider's libraries do not load.

@@ -19,6 +19,7 @@ from portrait_style.parsing.geometry import ANCHOR_WEIGHTS
 
 ANCHOR_COLUMNS = [f"{anchor}_{axis}" for anchor in ("left_eye", "right_eye", "mouth") for axis in "xy"]
 LANDMARK_COLUMNS = [f"{axis}{index}" for index in range(68) for axis in "xy"]
+DELIMITERS = ",;\t"
 # A face that scores less is trained neither as a face nor as background.
 SURE_SCORE = 0.6
 
@@ -34,9 +35,18 @@ class LabelledFace:
 def read_faces(path: Path) -> list[LabelledFace]:
     try:
         with path.open(newline="", encoding="utf-8-sig") as file:
-            rows = list(csv.DictReader(file))
+            delimiter = max(DELIMITERS, key=file.readline().count)
+            file.seek(0)
+            reader = csv.DictReader(file, delimiter=delimiter)
+            reader.fieldnames = columns = [name.strip().lower() for name in reader.fieldnames or ()]
+            rows = list(reader)
     except (OSError, UnicodeDecodeError, csv.Error) as error:
         raise InputError(f"{path}: cannot be read as a list of faces ({error})") from None
+    needed = ["file", *(LANDMARK_COLUMNS if "x36" in columns else ANCHOR_COLUMNS)]
+    if missing := [name for name in needed if name not in columns]:
+        raise InputError(
+            f"{path}: the header lacks {missing[0]}; it needs file, and x0 to y67 or {', '.join(ANCHOR_COLUMNS)}"
+        )
     faces = []
     for line, row in enumerate(rows, 2):
         if None in row or None in row.values():
@@ -46,16 +56,20 @@ def read_faces(path: Path) -> list[LabelledFace]:
             anchors = _points(row, ANCHOR_COLUMNS) if landmarks is None else ANCHOR_WEIGHTS[:, 36:] @ landmarks[36:]
             if not np.isfinite(anchors).all():
                 raise ValueError("the eyes and the mouth are needed")
-            faces.append(LabelledFace(path.parent / row["file"], anchors, landmarks, float(row.get("score") or 1)))
-        except (KeyError, ValueError) as error:
-            raise InputError(f"{path}, line {line}: a column is missing or is not a number ({error})") from None
+            faces.append(LabelledFace(path.parent / row["file"], anchors, landmarks, _number(row.get("score") or "1")))
+        except ValueError as error:
+            raise InputError(f"{path}, line {line}: a cell is empty or is not a number ({error})") from None
     if not any(face.score >= SURE_SCORE for face in faces):
         raise InputError(f"{path}: lists no faces")
     return faces
 
 
 def _points(row: dict[str, str], columns: list[str]) -> np.ndarray:
-    return np.array([float(row[column] or "nan") for column in columns], np.float32).reshape(-1, 2)
+    return np.array([_number(row.get(column) or "nan") for column in columns], np.float32).reshape(-1, 2)
+
+
+def _number(cell: str) -> float:
+    return float(cell.replace(",", "."))  # Spreadsheets that part cells with semicolons write decimal commas.
 
 
 def write_faces(path: Path, faces: Iterable[LabelledFace], *, overwrite: bool | None = None) -> None:

@@ -1,16 +1,19 @@
 """ImageNet networks from timm, which the trained models start from or are judged by."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
 import timm
 import torch
+from huggingface_hub import hf_hub_download
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor, nn
 
-from portrait_style.errors import InputError
+from portrait_style.errors import InputError, is_out_of_memory, one_line
+from portrait_style.logs import silenced
 
 MOBILENET = "mobilenetv3_large_100.ra_in1k"
 VGG = "vgg16.tv_in1k"
@@ -52,6 +55,8 @@ def read_torch_file(path: Path) -> dict[str, Any]:
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except Exception as error:  # Unpickling a damaged file can raise nearly anything.
+        if is_out_of_memory(error):
+            raise
         raise InputError(f"{path}: damaged, or holds more than named tensors") from error
 
 
@@ -69,7 +74,19 @@ def load_tensors(network: nn.Module, tensors: dict[str, Tensor], source: Path | 
 def load_pretrained(network: nn.Module, name: str, folder: Path | None) -> None:
     """From `folder`/`name`.safetensors, for machines without a network, or else from the model hub."""
     if folder is None:
-        load_tensors(network, timm.create_model(name, pretrained=True).state_dict(), name)
+        load_tensors(network, _download(name), name)
     else:
         path = folder / f"{name}.safetensors"
         load_tensors(network, read_tensors(path), path)
+
+
+def _download(name: str) -> dict[str, Tensor]:
+    try:
+        with silenced(logging.WARNING):  # Two lines for each retry.
+            path = hf_hub_download(f"timm/{name}", "model.safetensors")
+    except Exception as error:  # Each layer down to the socket has errors of its own.
+        raise InputError(
+            f"timm/{name} is not cached and cannot be downloaded ({one_line(error.__cause__ or error)}); without a "
+            f"network, copy its model.safetensors to FOLDER/{name}.safetensors and pass --backbones FOLDER"
+        ) from error
+    return read_tensors(Path(path))

@@ -3,13 +3,11 @@
 A file keeps the torch parameter names and unfolded batch norms, so training can go on from it.
 """
 
-import contextlib
 import copy
-import hashlib
 import json
 import logging
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +19,9 @@ from google.protobuf.message import DecodeError
 from onnx import numpy_helper
 from torch import Tensor, nn
 
-from portrait_style.errors import InputError
-from portrait_style.files import replacing
+from portrait_style.files import write_file
+from portrait_style.logs import silenced
+from portrait_style.onnx_files import damaged, fingerprint_of, read_model
 from portrait_style.runtime import METADATA_KEY, WEIGHTS_FORMAT, read_description
 
 # An example input, and the axes along which it may vary.
@@ -32,7 +31,7 @@ Example = tuple[Tensor, Sequence[int]]
 def export_network(network: nn.Module, examples: Sequence[Example], path: Path, model: str, **facts: Any) -> None:
     """Write `network` with its matrices as fp16. `facts` go into the file's description."""
     network = copy.deepcopy(network).to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
-    with _quiet_exporter():
+    with silenced(logging.WARNING), warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             network,
             tuple(example for example, _ in examples),
@@ -53,35 +52,20 @@ def export_network(network: nn.Module, examples: Sequence[Example], path: Path, 
     proto = program.model_proto
     _strip_tracing_notes(proto.graph)
     _store_as_half(proto.graph, stored)
-    fingerprint = hashlib.sha256(proto.graph.SerializeToString()).hexdigest()[:16]
+    fingerprint = fingerprint_of(proto.graph.SerializeToString())
     description = {"format": WEIGHTS_FORMAT, "model": model, "fingerprint": fingerprint, **facts}
     onnx.helper.set_model_props(proto, {METADATA_KEY: json.dumps(description)})
-    with replacing(path) as temporary:
-        temporary.write_bytes(proto.SerializeToString())
+    write_file(path, proto.SerializeToString())
 
 
 def read_export(path: Path, model: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
     """The tensors of an exported file by their torch names, and its description."""
     try:
-        proto = onnx.load_model_from_string(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+        proto = onnx.load_model_from_string(read_model(path))
     except DecodeError:
-        raise InputError(f"{path}: damaged, or not an ONNX weights file") from None
+        raise damaged(path) from None
     description = read_description({entry.key: entry.value for entry in proto.metadata_props}, path, model)
-    inside = (tensor for tensor in proto.graph.initializer if tensor.data_location != onnx.TensorProto.EXTERNAL)
-    return {tensor.name: torch.tensor(numpy_helper.to_array(tensor)) for tensor in inside}, description
-
-
-@contextlib.contextmanager
-def _quiet_exporter() -> Iterator[None]:
-    previous = logging.root.manager.disable
-    logging.disable(logging.WARNING)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        logging.disable(previous)
+    return {tensor.name: torch.tensor(numpy_helper.to_array(tensor)) for tensor in proto.graph.initializer}, description
 
 
 def _strip_tracing_notes(graph: onnx.GraphProto) -> None:

@@ -26,7 +26,7 @@ def train(options: Any, budget: Budget, folder: Path, say: Callable[[str], None]
     """Train in `folder`, going on from the checkpoint there, and return the exported file."""
     kind = pkgutil.resolve_name(f"{__package__}.{options.task}")
     run = Run(folder)
-    with _devices(budget.device) as (device, rank):
+    with _devices(budget.device) as (device, rank), run.claimed() if rank == 0 else contextlib.nullcontext():
         if rank == 0:
             run.begin(kind.model, options)
         with _first_process_first(rank):

@@ -2,16 +2,19 @@
 
 import dataclasses
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from safetensors import safe_open
+from filelock import FileLock, Timeout
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
 from portrait_style.errors import InputError, OutputError, SettingError
-from portrait_style.files import replacing
+from portrait_style.files import make_folder, replacing, reporting_writes, write_file
 from portrait_style.networks.backbones import load_tensors, read_tensors
 from portrait_style.training.options import Budget, TaskOptions
 from portrait_style.training.task import Task
@@ -43,6 +46,21 @@ class Run:
     def export(self, model: str) -> Path:
         return self.folder / f"{model}.onnx"
 
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Two runs in one folder would replace each other's files. A run that is killed leaves it free."""
+        make_folder(self.folder)
+        lock = FileLock(self.folder / ".lock", timeout=0)
+        with reporting_writes(self.folder):
+            try:
+                lock.acquire()
+            except Timeout:
+                raise OutputError(f"{self.folder}: another run is training here; choose another folder") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
     def begin(self, model: str, options: TaskOptions) -> None:
         """Save the options of a new run, or check that they are those of the run that is resumed."""
         wanted = json.loads(json.dumps({"model": model, **dataclasses.asdict(options)}, default=str))
@@ -51,12 +69,8 @@ class Run:
             return
         if not self.options.exists() and (self.export(model).exists() or self.statistics.exists()):
             raise OutputError(f"{self.folder}: holds results that are not from this run; choose another folder")
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise OutputError(f"{self.folder}: {error.strerror}") from None
-        with replacing(self.options) as temporary:
-            temporary.write_text(json.dumps({"format": RUN_FORMAT, **wanted}, indent=2) + "\n")
+        make_folder(self.folder)
+        write_file(self.options, json.dumps({"format": RUN_FORMAT, **wanted}, indent=2).encode() + b"\n")
 
     def _require_options(self, wanted: dict[str, Any]) -> None:
         try:
@@ -73,7 +87,7 @@ class Run:
 
     def log(self, position: Position, values: dict[str, float]) -> None:
         line = {"step": position.step, "seconds": round(position.seconds, 1), **values}
-        with self.statistics.open("a") as file:
+        with reporting_writes(self.statistics), self.statistics.open("a") as file:
             file.write(json.dumps(line) + "\n")
 
     def rewind_statistics(self, position: Position) -> None:
@@ -91,7 +105,10 @@ class Run:
                 tensors |= {f"optimizer/{name}/{index}/{key}": value for key, value in state.items()}
         metadata = {"format": str(RUN_FORMAT), "position": json.dumps(dataclasses.asdict(position))}
         with replacing(self.checkpoint) as temporary:
-            save_file({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, temporary, metadata)
+            try:
+                save_file({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, temporary, metadata)
+            except SafetensorError as error:
+                raise OutputError(f"{self.checkpoint}: cannot be written: {error}") from error
 
     def restore(self, task: Task) -> Position:
         if not self.checkpoint.exists():
