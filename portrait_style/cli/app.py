@@ -3,14 +3,24 @@
 Command modules import the heavy libraries inside their functions, so that `--help` stays quick.
 """
 
+import os
 import sys
-from typing import Annotated
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, NoReturn
 
 import typer
 
 from portrait_style.cli import evaluate, serve, stylize, synth, tools, train
 from portrait_style.cli.startup import tune_process
-from portrait_style.errors import PortraitStyleError, SettingError
+from portrait_style.errors import (
+    MEMORY_ADVICE,
+    OutputError,
+    PortraitStyleError,
+    SettingError,
+    is_out_of_memory,
+    one_line,
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -30,8 +40,11 @@ def describe(
     """Turn a portrait photo into art."""
 
 
-for command in (stylize.stylize, tools.demo, tools.styles, tools.parse, tools.save_style, tools.import_anigan):
+for command in (stylize.stylize, tools.demo, tools.styles):
     app.command()(command)
+app.command(cls=tools.WithRegionColours)(tools.parse)
+app.command()(tools.save_style)
+app.command()(tools.import_anigan)
 app.command()(serve.serve)
 app.command(context_settings=synth.CONTEXT_SETTINGS)(synth.synth)
 app.command()(evaluate.evaluate)
@@ -42,7 +55,31 @@ app.add_typer(train.app, name="train")
 def main() -> None:
     tune_process()
     try:
-        app(prog_name="portrait-style")
+        with _flushing_results():
+            app(prog_name="portrait-style")
     except PortraitStyleError as error:
-        print(f"portrait-style: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, SettingError) else 1)
+        _fail(str(error), 2 if isinstance(error, SettingError) else 1)
+    except Exception as error:
+        if is_out_of_memory(error):
+            _fail(MEMORY_ADVICE)
+        if isinstance(error, OSError):  # The machine's trouble, such as a full disk under a library, and no bug.
+            _fail(one_line(error))
+        raise
+
+
+@contextmanager
+def _flushing_results() -> Iterator[None]:
+    try:
+        yield
+    finally:
+        try:
+            print(end="", flush=True)
+        except OSError as error:
+            # Otherwise the interpreter's exit would try again, and complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise OutputError(f"standard output: cannot be written: {error.strerror}") from error
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    print(f"portrait-style: {message}", file=sys.stderr)
+    sys.exit(status)

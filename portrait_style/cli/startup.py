@@ -64,6 +64,8 @@ def _load_libraries(settings: Settings) -> None:
     models = ["detector", "landmarks", "parser"]
     if settings.kind.network and settings.weights is None:
         models.append(settings.kind.network)
+    if settings.networks is not None:  # A user's own are opened when they are needed.
+        models = []
     tasks: list[Callable[[], object]] = [
         partial(load_network, model, threads=settings.threads, device=settings.device) for model in models
     ]

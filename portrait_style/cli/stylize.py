@@ -4,7 +4,7 @@ import os
 import sys
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -12,7 +12,7 @@ from portrait_style.cli.flags import from_flags, with_flags
 from portrait_style.cli.startup import load_kernels_for, render_from_cold
 from portrait_style.cli.terminal import progress_bar, say
 from portrait_style.cli.tools import Overwrite
-from portrait_style.errors import PortraitStyleError, SettingError
+from portrait_style.errors import MEMORY_ADVICE, InputError, PortraitStyleError, SettingError, is_out_of_memory
 from portrait_style.files import make_folder
 from portrait_style.outcome import Outcome
 from portrait_style.settings import Settings
@@ -25,6 +25,18 @@ DEFAULT_FOLDER = "stylized"
 # Where stderr is a log and not a terminal, progress is a line after this many results.
 RESULTS_PER_LINE = 25
 CLEAR_LINE = "\r\x1b[2K"
+
+
+class _Corrections(NamedTuple):
+    """Of one photo, by the names that `Stylizer.render` has for them."""
+
+    labels: Path | None
+    points: Path | None
+    retakes: list[Path]
+
+    @property
+    def files(self) -> list[Path]:
+        return [*filter(None, (self.labels, self.points)), *self.retakes]
 
 
 @with_flags(Settings)
@@ -43,6 +55,13 @@ def stylize(
         typer.Option("--output", "-o", help=f"A file, or a folder. [PHOTO-STYLE.png; {DEFAULT_FOLDER}/ for several]"),
     ] = None,
     labels: Annotated[Path | None, typer.Option(help="The photo's corrected labels, as `parse` writes them.")] = None,
+    points: Annotated[
+        Path | None, typer.Option(help="The photo's landmarks, as `parse --save-points` writes them.")
+    ] = None,
+    retakes: Annotated[
+        list[Path] | None,
+        typer.Option("--retake", metavar="MASK", help="Paint again where this mask is white. Repeatable."),
+    ] = None,
     save_guides: Annotated[Path | None, typer.Option(help="A folder for pictures of the guides and the field.")] = None,
     scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler, whose workers paint the pictures.")] = None,
     overwrite: Overwrite = False,
@@ -54,13 +73,17 @@ def stylize(
     photo, style = photos[0], styles[0]
     several = len(photos) > 1 or len(styles) > 1 or os.path.isdir(photo)  # noqa: PTH112, which never raises.
     to_folder = output is not None and (output.endswith(("/", os.sep)) or os.path.isdir(output))  # noqa: PTH112
-    if (labels or save_guides) and (several or scheduler or is_video(photo)):
-        raise SettingError("--labels and --save-guides go with one photo in one style, on this machine")
+    corrections = _Corrections(labels, points, retakes or [])
+    for_one_photo = bool(corrections.files or save_guides)
+    if for_one_photo and (several or scheduler or is_video(photo)):
+        raise SettingError(
+            "--labels, --points, --retake and --save-guides go with one photo in one style, on this machine"
+        )
     if save_guides and not settings.synthesizes:
         raise SettingError("--save-guides has nothing to save: an anime avatar is drawn without guides")
     if scheduler and any(map(is_video, photos)):
         raise SettingError("a video is painted on one machine, since each frame needs the last: leave out --scheduler")
-    if several or scheduler or (to_folder and not (labels or save_guides)):
+    if several or scheduler or (to_folder and not for_one_photo):
         if not to_folder and output is not None and _names_a_file(Path(output)):
             raise SettingError(f"{output}: this call needs a folder for -o, not a file")
         _paint_batch(photos, styles, Path(output or DEFAULT_FOLDER), settings, scheduler, overwrite, as_json)
@@ -73,11 +96,15 @@ def stylize(
         if is_video(photo):
             outcome = _paint_video(photo, style, file, settings, overwrite)
         else:
-            outcome = _paint_photo(photo, style, file, settings, overwrite, labels, save_guides)
+            outcome = _paint_photo(photo, style, file, settings, overwrite, corrections, save_guides)
     except SettingError:
         raise
     except PortraitStyleError as error:
         outcome = Outcome(photo, None, style, error=error)
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        outcome = Outcome(photo, None, style, error=InputError(f"{photo}: {MEMORY_ADVICE}"))
     _report(outcome, styles, as_json, set())
     if outcome.error is not None:
         raise typer.Exit(1)
@@ -90,16 +117,22 @@ def _names_a_file(output: Path) -> bool:
 
 
 def _paint_photo(
-    photo: Path, style: str, output: Path, settings: Settings, overwrite: bool, labels: Path | None, guides: Path | None
+    photo: Path,
+    style: str,
+    output: Path,
+    settings: Settings,
+    overwrite: bool,
+    corrections: _Corrections,
+    guides: Path | None,
 ) -> Outcome:
     from portrait_style.images import check_picture_output, read_picture, write_picture
     from portrait_style.styles.sources import style_inputs
 
-    inputs = [photo, *filter(None, [labels]), *style_inputs([style], settings)]
+    inputs = [photo, *corrections.files, *style_inputs([style], settings)]
     check_picture_output(output, inputs=inputs, overwrite=overwrite)
     picture = read_picture(photo)
     with progress_bar(photo.name) as progress:
-        result = render_from_cold(picture, style, settings, labels=labels, progress=progress)
+        result = render_from_cold(picture, style, settings, progress=progress, **corrections._asdict())
     trace = result.trace
     if guides is not None:  # First, so that a refusal leaves no result to stand in the way of the next try.
         _save_guides(trace, guides, inputs, overwrite)
@@ -146,10 +179,10 @@ def _paint_batch(
         if scheduler is None:
             load_kernels_for(settings)
         else:
-            from portrait_style.pipelines.cluster import connect
+            from portrait_style.pipelines.cluster import connect, worker_threads
 
             client = stack.enter_context(connect(scheduler))
-            if not client.nthreads():
+            if not worker_threads(client):
                 say(f"{scheduler}: waiting for a worker")
         progress = stack.enter_context(progress_bar(f"{len(batch)} results"))
         for count, outcome in enumerate(stack.enter_context(closing(batch.run(client))), 1):

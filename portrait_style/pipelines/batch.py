@@ -53,8 +53,8 @@ class Batch:
         self._styles = list(styles) if isinstance(styles, list | tuple) else [styles]
         if not self._styles:
             raise SettingError("give at least one style")
-        if settings.style_labels is not None and len(self._styles) > 1:
-            raise SettingError("style_labels belong to one artwork, not to several styles")
+        if (settings.style_labels is not None or settings.style_points is not None) and len(self._styles) > 1:
+            raise SettingError("style_labels and style_points belong to one artwork, not to several styles")
         read_besides_photos = style_inputs(self._styles, settings)
         self._styles = [detached(style) for style in self._styles]
         settings = settings.replace(**with_sources(settings, detached))

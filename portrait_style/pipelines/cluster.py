@@ -1,21 +1,24 @@
 """Sends the pictures of a batch to a Dask cluster. Only the client reads and writes the user's files."""
 
 import functools
+import logging
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from portrait_style.errors import InputError, PortraitStyleError, needs_extra
+from portrait_style.errors import InputError, PortraitStyleError, needs_extra, one_line
+from portrait_style.logs import silenced
 from portrait_style.pipelines.jobs import Painted, as_user_error
-from portrait_style.pipelines.parcels import Parcel
-from portrait_style.pipelines.remote import Order
+from portrait_style.pipelines.packing import PackedFiles
+from portrait_style.pipelines.remote import RemotePainter
 from portrait_style.settings import Settings
 
 with needs_extra("a cluster", "cluster"):
+    import dask
     from distributed import Client, Future, KilledWorker
 
 CONNECTING_SECONDS = 10
@@ -23,6 +26,8 @@ FIRST_WORKER_SECONDS = 300
 # Pictures in flight: two for each worker thread, so that none waits for the network, and room for latecomers.
 SLOTS = (8, 512)
 POLLING_SECONDS = 0.5
+
+_CONFIGURING = threading.Lock()  # Dask has one configuration for all threads.
 
 
 class ClusterError(PortraitStyleError):
@@ -35,11 +40,14 @@ def connect(address: str) -> Iterator[Client]:
     try:
         client = Client(address, timeout=CONNECTING_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
-        raise ClusterError(f"{address}: cannot reach a Dask scheduler: {_one_line(error)}") from error
-    try:
+        raise ClusterError(f"{address}: cannot reach a Dask scheduler: {one_line(error)}") from error
+    with silenced(logging.CRITICAL), closing(client):  # Dask logs a lost scheduler with tracebacks.
         yield client
-    finally:
-        client.close()
+
+
+def worker_threads(client: Client) -> int:
+    with _reporting_failure(_address_of(client)):
+        return sum(client.nthreads().values())
 
 
 class ClusterPainter:
@@ -47,28 +55,32 @@ class ClusterPainter:
 
     def __init__(self, client: Client, styles: Sequence[Any], settings: Settings) -> None:
         self._client, self._closed = client, threading.Event()
-        self._address = getattr(client.scheduler, "address", "the cluster")
-        try:
-            client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
-        except TimeoutError as error:
-            raise ClusterError(f"{self._address}: no worker joined in {FIRST_WORKER_SECONDS} s") from error
-        self.slots = min(max(2 * sum(client.nthreads().values()), SLOTS[0]), SLOTS[1])
-        # Not scattered: data that was scattered dies with its worker, while a task's result is made again.
-        self._order = client.submit(Order.of(styles, settings).arrive, key=f"style-{uuid4().hex}")
+        self._address = _address_of(client)
+        remote = RemotePainter.of(styles, settings)
+        with _reporting_failure(self._address):
+            try:
+                client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
+            except TimeoutError as error:
+                raise ClusterError(f"{self._address}: no worker joined in {FIRST_WORKER_SECONDS} s") from error
+            self._remote = self._submit("style", remote.itself)
+        self.slots = min(max(2 * worker_threads(client), SLOTS[0]), SLOTS[1])
 
     def paint(self, photo: Path, styles: Sequence[int]) -> list[Painted | PortraitStyleError]:
         try:
-            job = functools.partial(Order.paint, photo=Parcel.of_file(photo), styles=styles)
+            job = functools.partial(RemotePainter.paint, photo=PackedFiles.of_file(photo), styles=styles)
         except OSError as error:
             return [as_user_error(error, photo)] * len(styles)
-        try:
-            return self._result(self._client.submit(job, self._order, key=f"paint-{uuid4().hex}"))
-        except KilledWorker:
-            return [InputError(f"{photo}: several workers died painting it; they may need more memory")] * len(styles)
-        except PortraitStyleError:
-            raise
-        except Exception as error:  # A picture's own errors come back as values, so this one is the cluster's.
-            raise ClusterError(f"{self._address}: the cluster failed: {_one_line(error)}") from error
+        with _reporting_failure(self._address):  # A picture's own errors come back as values.
+            try:
+                return self._result(self._submit("paint", job, self._remote))
+            except KilledWorker:
+                died = InputError(f"{photo}: several workers died painting it; they may need more memory")
+                return [died] * len(styles)
+
+    def _submit(self, name: str, *call: Any) -> Future:
+        """Files travel in their task. Dask advises scattering large ones, but those would die with their worker."""
+        with _CONFIGURING, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+            return self._client.submit(*call, key=f"{name}-{uuid4().hex}")
 
     def _result(self, future: Future) -> list[Painted | PortraitStyleError]:
         done = threading.Event()
@@ -84,8 +96,18 @@ class ClusterPainter:
     def close(self) -> None:
         """Stop waiting, and let the workers drop the styles."""
         self._closed.set()
-        self._order.release()
+        self._remote.release()
 
 
-def _one_line(error: Exception) -> str:
-    return " ".join(str(error).split()) or type(error).__name__
+def _address_of(client: Client) -> str:
+    return getattr(client.scheduler, "address", "the cluster")
+
+
+@contextmanager
+def _reporting_failure(address: str) -> Iterator[None]:
+    try:
+        yield
+    except PortraitStyleError:
+        raise
+    except Exception as error:  # Dask's errors for a lost connection share no other base.
+        raise ClusterError(f"{address}: the cluster failed: {one_line(error)}") from error

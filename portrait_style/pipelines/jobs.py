@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from portrait_style.errors import InputError, PortraitStyleError
+from portrait_style.errors import MEMORY_ADVICE, InputError, PortraitStyleError, is_out_of_memory, one_line
 from portrait_style.images import encode_png
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.stylizer import Stylizer
@@ -46,8 +46,10 @@ def as_user_error(error: Exception, photo: Path) -> PortraitStyleError:
     """Without its traceback, which would keep the picture's pixels alive."""
     if isinstance(error, PortraitStyleError):
         return type(error)(*error.args)
+    if is_out_of_memory(error):
+        return InputError(f"{photo}: {MEMORY_ADVICE}")
     if isinstance(error, FileNotFoundError):
         return InputError(f"{photo}: no such file")
     if isinstance(error, OSError):
         return InputError(f"{photo}: cannot be read: {error.strerror}")
-    return InputError(f"{photo}: failed with {type(error).__name__}: {' '.join(str(error).split())}")
+    return InputError(f"{photo}: failed with {type(error).__name__}: {one_line(error)}")

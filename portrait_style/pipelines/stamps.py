@@ -11,17 +11,20 @@ import os
 import pickle
 import re
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from portrait_style.images.png import END_BYTES, chunk
+from PIL import PngImagePlugin
+
 from portrait_style.runtime import SHIPPED_WEIGHTS
 from portrait_style.settings import Settings
 from portrait_style.styles.sources import files_of, with_sources
 
-_PREFIX = b"tEXtportrait-style\0format=1"
+_PREFIX = b"portrait-style\0format=1"
 _PATTERN = re.compile(re.escape(_PREFIX) + rb" job=([0-9a-f]{64}) faces=(\d+)\.")
 _TAIL_BYTES = 160
+_END_BYTES = 12  # The IEND chunk.
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,10 @@ class Stamp:
 
 
 def stamped(png: bytes, stamp: Stamp) -> bytes:
-    body = _PREFIX + f" job={stamp.job} faces={stamp.faces}.".encode()
-    return png[:-END_BYTES] + chunk(body) + png[-END_BYTES:]
+    """Pillow's encoder puts text only before the pixels."""
+    text = BytesIO()
+    PngImagePlugin.putchunk(text, b"tEXt", _PREFIX + f" job={stamp.job} faces={stamp.faces}.".encode())
+    return png[:-_END_BYTES] + text.getvalue() + png[-_END_BYTES:]
 
 
 def read_stamp(path: Path) -> Stamp | None:
@@ -45,7 +50,7 @@ def read_stamp(path: Path) -> Stamp | None:
     except OSError:
         return None
     found = _PATTERN.search(tail)
-    whole = found is not None and len(tail) - found.end() == 4 + END_BYTES
+    whole = found is not None and len(tail) - found.end() == 4 + _END_BYTES
     return Stamp(found[1].decode(), int(found[2])) if found and whole else None
 
 

@@ -9,10 +9,12 @@ from typing import Any
 from portrait_style.errors import InputError
 from portrait_style.images import list_pictures
 from portrait_style.images.streams import is_stream, read_stream, stream_name
+from portrait_style.models import NO_NETWORKS
 from portrait_style.settings import Settings
 from portrait_style.styles import builtin_styles
 
-FILE_SETTINGS = ("style_labels", "vgg", "weights", "blend_with")
+FILE_SETTINGS = ("style_labels", "style_points", "networks", "vgg", "weights", "blend_with")
+_WEIGHTS_SUFFIXES = (".onnx", ".pth", ".safetensors")
 
 
 def is_builtin(source: Any) -> bool:
@@ -37,15 +39,17 @@ def files_of(source: Any) -> list[Path]:
         return [builtin_styles()[source].path] if is_builtin(source) else []
     if not os.path.isdir(source):  # noqa: PTH112, as Path("") is a folder.
         return [Path(source)]
+    files = sorted(file for suffix in _WEIGHTS_SUFFIXES for file in Path(source).glob(f"*{suffix}"))
     with suppress(InputError):  # Whoever opens the folder knows better what it lacks.
-        return sorted([*Path(source).glob("*.pth"), *Path(source).glob("*.safetensors")]) or list_pictures(source)
-    return []
+        files += list_pictures(source)
+    return files
 
 
 def with_sources(settings: Settings, convert: Callable[[Any], Any]) -> dict[str, Any]:
     """The changed settings, with `convert` applied to each that is a picture or a file."""
     changed = settings.changed()
-    changed |= {name: convert(changed[name]) for name in FILE_SETTINGS if name in changed}
+    names = [name for name in FILE_SETTINGS if name != "networks" or settings.networks != NO_NETWORKS]
+    changed |= {name: convert(changed[name]) for name in names if name in changed}
     if settings.region_styles:
         changed["region_styles"] = {region: convert(style) for region, style in settings.region_styles.items()}
     return changed

@@ -48,6 +48,9 @@ def test_an_existing_file_is_refused_before_the_photo_is_read(command):
         "me.png --style art.png",
         "me.png --style .",
         "me.png --style oil --labels art.png",
+        "me.png --style oil --points art.png",
+        "me.png --style oil --retake blank.png --retake art.png",
+        "me.png --style oil --style-points art.png",
         "me.png --style oil --style-labels art.png",
         "me.png --style oil --region-styles hair=art.png",
         "me.png --style me.png --engine gan --blend-with art.png",
@@ -75,6 +78,8 @@ def test_a_bad_photo_gets_one_line_and_no_file(command, name, cause):
         "me.png art.png --style oil -o out.png",
         "me.png art.png --style oil --labels blank.png",
         "me.png --style oil --style sketch --style-labels blank.png",
+        "me.png art.png --style oil --retake blank.png",
+        "me.png art.png --style oil --points blank.png",
         "clip.mp4 --style oil --save-guides guides",
         "me.png --style oil --strength 2",
     ],
@@ -127,3 +132,27 @@ def test_a_file_that_appears_during_the_work_is_kept(command, monkeypatch, argum
     monkeypatch.setattr("portrait_style.cli.tools.DEMO_PHOTO", Path("me.png"))
     status, out, err = command(*arguments.split(), "-o", name)
     assert (status, out, "--overwrite" in err, Path(name).read_bytes()) == (1, "", True, b"first")
+
+
+def test_saved_points_can_be_corrected_and_masks_give_retakes(command):
+    assert command("parse", "me.png", "-o", "labels.png", "--save-points", "me.json")[:2] == (
+        0,
+        "labels.png\nme.json\n",
+    )
+    saved = json.loads(Path("me.json").read_text())
+    assert np.allclose(saved["faces"], [ps.parse("me.png").faces[0].landmarks])
+    moved = np.add(saved["faces"], 3)
+    Path("me.json").write_text(json.dumps(saved | {"faces": moved.tolist()}))
+    masks = np.zeros((2, 150, 120), np.uint8)
+    masks[0, :30], masks[1, -30:] = 255, 255
+    for number, mask in enumerate(masks):
+        Image.fromarray(mask).save(f"{number}.png")
+    flags = ["--points", "me.json", "--retake", "0.png", "--retake", "1.png"]
+    assert command("stylize", "me.png", "--style", "oil", *flags)[0] == 0
+    assert np.array_equal(pixels("me-oil.png"), ps.stylize("me.png", "oil", points=moved, retakes=list(masks)))
+
+
+@pytest.mark.parametrize(("points", "status"), [("labels.png", 2), ("me.png", 1)])
+def test_saved_points_replace_neither_the_labels_nor_the_photo(command, points, status):
+    assert command("parse", "me.png", "-o", "labels.png", "--save-points", points, "--overwrite")[0] == status
+    assert not Path("labels.png").exists()

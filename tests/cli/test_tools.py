@@ -1,11 +1,13 @@
 import subprocess
 import sys
 from importlib.metadata import version
+from pathlib import Path
 
 from PIL import Image
 from skimage import data
 
 import portrait_style as ps
+from portrait_style.parsing.regions import PALETTE
 
 
 def test_the_demo_paints_a_face_and_keeps_an_earlier_result(command, tmp_path, monkeypatch):
@@ -35,3 +37,12 @@ def test_version_names_the_installed_release(command):
 def test_help_imports_no_heavy_library():
     check = "import sys, portrait_style.cli.app; sys.exit(bool({'numpy', 'torch', 'cv2', 'PIL'} & sys.modules.keys()))"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_the_help_and_the_manual_give_each_region_s_colour(command):
+    shown = " ".join(command("parse", "--help")[1].split())
+    manual = (Path(__file__).parents[2] / "docs/files.md").read_text(encoding="utf-8")
+    for region in ps.Region:
+        name, colour = region.name.lower(), "#{:02x}{:02x}{:02x}".format(*PALETTE[region])
+        assert f" {name} {colour}" in shown
+        assert f"| {region.value} | {name} | `{colour}` |" in manual

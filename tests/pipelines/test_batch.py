@@ -14,6 +14,9 @@ import portrait_style as ps
 from portrait_style.ahead import ahead
 from portrait_style.pipelines import jobs
 from portrait_style.pipelines.output_paths import unique_names
+from portrait_style.pipelines.packing import pack
+from portrait_style.pipelines.stamps import style_digest
+from portrait_style.styles.sources import with_sources
 
 
 def tree(folder):
@@ -76,7 +79,7 @@ def test_an_unforeseen_failure_is_that_picture_s_alone(album, tmp_path, monkeypa
 
     monkeypatch.setattr(jobs, "encode_png", encode_png)
     first, second = run(album("a.png", "b.png"), "oil", tmp_path / "out")
-    assert "a.png: failed with MemoryError" in str(first.error)
+    assert "a.png: out of memory" in str(first.error)
     assert second.output.exists()
 
 
@@ -170,3 +173,12 @@ def test_an_open_style_is_known_by_its_bytes_and_is_not_overwritten(album, tmp_p
         run(photos / "a.png", style, tmp_path / "out")
     assert "is an input" in str(refused.error)
     assert run(photos / "a.png", (photos / "sub/a.png").read_bytes(), tmp_path / "out")[0].skipped
+
+
+def test_other_networks_in_the_same_folder_make_another_job(tmp_path):
+    digests = set()
+    for content in (b"first", b"second"):
+        (tmp_path / "parser.onnx").write_bytes(content)
+        digests.add(style_digest("oil", ps.Settings(networks=tmp_path)))
+    assert len(digests) == 2
+    assert with_sources(ps.Settings(networks="none"), pack) == {"networks": "none"}

@@ -18,6 +18,7 @@ from types import SimpleNamespace
 import av
 import dask
 import numpy as np
+import onnx
 import pytest
 from distributed import Client, Security
 from PIL import Image
@@ -25,6 +26,7 @@ from PIL import Image
 import portrait_style as ps
 from portrait_style.pipelines import cluster as cluster_module
 from portrait_style.pipelines import remote
+from portrait_style.runtime import shipped_weights
 
 PAGE = (Path(__file__).parents[2] / "docs/pipelines.md").read_text(encoding="utf-8")
 EXAMPLES = re.findall(r"```(sh|python)\n(.*?)```", PAGE, re.DOTALL)
@@ -74,6 +76,16 @@ def test_styles_and_photos_travel_as_bytes_and_keep_their_names(cluster, album, 
     assert (good.style, good.notes) == (local.style, local.notes)
     assert good.notes[0].startswith("felt.png: no face")
     assert str(bad.error).startswith(f"{Path('photos/broken.png')}: not a picture")
+
+
+@pytest.mark.filterwarnings("error:Sending large graph")
+def test_a_large_photo_and_weights_with_external_data_travel(cluster, album, tmp_path):
+    photos, weights = album("a.png"), tmp_path / "split.onnx"
+    with (photos / "a.png").open("ab") as file:
+        file.write(bytes(12_000_000))
+    onnx.save(onnx.load(shipped_weights("gan")), weights, save_as_external_data=True)
+    [outcome] = ps.stylize_files(photos, "mint", tmp_path / "out", client=cluster.client, engine="gan", weights=weights)
+    assert outcome.error is None
 
 
 def test_a_worker_of_another_release_stops_the_run(cluster, album, tmp_path, monkeypatch):
@@ -131,9 +143,17 @@ def test_nothing_is_lost_with_a_killed_worker(cluster, album, tmp_path):
 
 
 def test_a_lost_scheduler_ends_the_run(cluster, album, tmp_path):
-    photos = album(*(f"{number:02}.png" for number in range(12)))
+    photos = album("0.png")
+    for number in range(1, 200):  # Far more than are painted before the scheduler goes.
+        (photos / f"{number}.png").hardlink_to(photos / "0.png")
     outcomes = ps.stylize_files(photos, "oil", tmp_path / "out", client=cluster.client)
-    next(outcomes)
-    cluster.scheduler.kill()
+    words = ["stylize", photos, "--style", "oil", "-o", tmp_path / "command", "--scheduler", cluster.address]
+    call, pipes = [sys.executable, "-m", "portrait_style", *words], dict.fromkeys(["stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(call, env=os.environ | cluster.tls, text=True, **pipes) as process:
+        process.stdout.readline()
+        next(outcomes)
+        cluster.scheduler.kill()
+        [said] = process.stderr.read().splitlines()
+    assert (process.returncode, "the cluster failed" in said) == (1, True)
     with pytest.raises(cluster_module.ClusterError, match="the cluster failed"):
         list(outcomes)

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from portrait_style.errors import PortraitStyleError
+from portrait_style.onnx_files import read_model
 from portrait_style.pipelines.jobs import Painted
 from portrait_style.styles.sources import files_of, is_path
 
 
 @dataclass(frozen=True, eq=False)
-class Parcel:
+class PackedFiles:
     """A file, or a folder's files by their names in it."""
 
     name: str  # The path on the client.
@@ -19,8 +20,8 @@ class Parcel:
     is_folder: bool = False
 
     @classmethod
-    def of_file(cls, path: Any) -> "Parcel":
-        return cls(str(path), {Path(path).name: Path(path).read_bytes()})
+    def of_file(cls, path: Any) -> "PackedFiles":
+        return cls(str(path), {Path(path).name: _content(Path(path))})
 
 
 def pack(source: Any) -> Any:
@@ -28,13 +29,17 @@ def pack(source: Any) -> Any:
     if not is_path(source):
         return source
     if not Path(source).is_dir():
-        return Parcel.of_file(source)
-    return Parcel(
-        str(source), {file.relative_to(source).as_posix(): file.read_bytes() for file in files_of(source)}, True
+        return PackedFiles.of_file(source)
+    return PackedFiles(
+        str(source), {file.relative_to(source).as_posix(): _content(file) for file in files_of(source)}, True
     )
 
 
-class Depot:
+def _content(file: Path) -> bytes:
+    return read_model(file) if file.suffix == ".onnx" else file.read_bytes()
+
+
+class ScratchFolder:
     """A private temporary folder on the worker, which goes when this object does."""
 
     def __init__(self) -> None:
@@ -45,7 +50,7 @@ class Depot:
         self._folder.cleanup()
 
     def unpack(self, source: Any) -> Any:
-        if not isinstance(source, Parcel):
+        if not isinstance(source, PackedFiles):
             return source
         place = Path(tempfile.mkdtemp(dir=self._folder.name))
         for name, content in source.files.items():
