@@ -18,6 +18,7 @@ MODELS = {
     "landmarks": settings.LandmarkOptions,
     "parser": settings.ParserOptions,
     "lines": settings.LineOptions,
+    "skin": settings.SkinOptions,
     "appearance": settings.AppearanceOptions,
     "gan": settings.GanOptions,
     "upscaler": settings.UpscalerOptions,

@@ -15,18 +15,25 @@ from portrait_style.errors import InputError
 from portrait_style.images import list_pictures, read_labels
 from portrait_style.images.decoding import decode_file
 from portrait_style.images.metadata import upright
-from portrait_style.parsing.regions import NETWORK_REGIONS, PALETTE, Region
+from portrait_style.parsing.regions import CHANNELS, NETWORK_REGIONS, PALETTE
 
 STORED_SIDE = 320
-BACKGROUND, SKIN, HAIR, CLOTH, HAT, GLASSES = (1 << region for region in NETWORK_REGIONS)
+BACKGROUND, SKIN, HAIR, CLOTH, HAT, GLASSES, BEARD = (1 << channel for channel in range(len(NETWORK_REGIONS)))
 ANYTHING = (1 << len(NETWORK_REGIONS)) - 1
 
 # For each label value of a scheme, the regions that it allows, as bits.
 SCHEMES = {
-    "regions": [1 << (region if region in NETWORK_REGIONS else Region.SKIN) for region in Region],
+    "regions": [1 << channel for channel in CHANNELS.tolist()],
+    "allowed": list(range(ANYTHING + 1)),
     "person": [BACKGROUND, ANYTHING & ~BACKGROUND],
-    # 15 is an earring and 16 a necklace.
-    "celebamask": [BACKGROUND, SKIN, SKIN, GLASSES, *[SKIN] * 9, HAIR, HAT, ANYTHING, SKIN | CLOTH, SKIN, CLOTH],
+    # Beards count as face (1) or neck (17). 15 is an earring and 16 a necklace.
+    "celebamask": [
+        *(BACKGROUND, SKIN | BEARD, SKIN, GLASSES),
+        *[SKIN] * 9,
+        *(HAIR, HAT, ANYTHING, SKIN | CLOTH, SKIN | BEARD, CLOTH),
+    ],
+    # 14 is a beard, 17 headwear and 18 a face covering.
+    "synthetics": [BACKGROUND, *[SKIN] * 12, HAIR, BEARD, CLOTH, GLASSES, HAT, CLOTH, *[ANYTHING] * 237],
 }
 
 

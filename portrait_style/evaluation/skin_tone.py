@@ -3,6 +3,7 @@
 import cv2
 
 from portrait_style.parsing.portrait import Portrait
+from portrait_style.parsing.skin import cheek_colour
 
 # CIE L* bounds between the groups.
 TONES = {"dark": 48, "medium": 63, "light": 101}
@@ -10,7 +11,11 @@ TONES = {"dark": 48, "medium": 63, "light": 101}
 
 def skin_lightness(portrait: Portrait) -> float:
     """CIE L* of the largest face's cheeks."""
-    return float(cv2.cvtColor(portrait.skin_colour()[None, None] / 255, cv2.COLOR_RGB2Lab)[0, 0, 0])
+    return float(
+        cv2.cvtColor(
+            cheek_colour(portrait.rgb, portrait.largest_face().landmarks)[None, None] / 255, cv2.COLOR_RGB2Lab
+        )[0, 0, 0]
+    )
 
 
 def skin_tone(portrait: Portrait) -> str:

@@ -10,6 +10,7 @@ from portrait_style.parsing.geometry import EYE_DISTANCE, hull_mask
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
 from portrait_style.parsing.regions import Region
+from portrait_style.parsing.skin import cheek_colour
 
 # Cel shadows darken skin along this direction in log RGB, by up to this much.
 SHADOW = np.array([0.42, 0.62, 0.66], np.float32)
@@ -22,7 +23,9 @@ LEAST_GLASSES = 0.008  # Of the avatar's area.
 
 def drawn_skin_colour(head: Portrait) -> np.ndarray:
     """The sitter's skin tone as an artist would mix it: a photo's cheeks are partly in shade, a cel's are not."""
-    lightness, a, b = cv2.cvtColor(head.skin_colour()[None, None] / 255, cv2.COLOR_RGB2Lab)[0, 0]
+    lightness, a, b = cv2.cvtColor(
+        cheek_colour(head.rgb, head.faces[0].landmarks)[None, None] / 255, cv2.COLOR_RGB2Lab
+    )[0, 0]
     hue = np.radians(np.clip(np.degrees(np.arctan2(b, a)), *SKIN_HUES))
     face = cv2.cvtColor(head.rgb, cv2.COLOR_RGB2Lab)[hull_mask(head.faces[0].landmarks, head.rgb.shape[:2]), 0]
     # Half of it is the lit side's, or a fair sitter who is lit from one side would come out brown.
@@ -88,7 +91,7 @@ def add_glasses(avatar: np.ndarray, head: Portrait) -> np.ndarray:
     left, right = (np.add(lens, (0.5 + way * EYE_DISTANCE / 2, 0.507)) for way in (-1, 1))
     polygons = [fixed_point(line * len(avatar) - 0.5) for line in (left, right, np.array([left[-2], right[34]]))]
     cover = np.zeros(avatar.shape[:2], np.uint8)
-    if np.median(grey[worn]) < 0.4 * head.skin_colour().mean():
+    if np.median(grey[worn]) < 0.4 * cheek_colour(head.rgb, head.faces[0].landmarks).mean():
         cv2.fillPoly(cover, polygons[:2], 215, cv2.LINE_AA, SUBPIXEL_BITS)
     cv2.polylines(cover, polygons, True, 255, max(round(len(avatar) / 115), 1), cv2.LINE_AA, SUBPIXEL_BITS)
     return blend(avatar, np.full_like(avatar, frame_colour.astype(np.uint8)), cover / np.float32(255))

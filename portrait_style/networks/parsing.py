@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 from portrait_style.networks.backbones import MOBILENET, ImageNetInput, load_pretrained, mobilenet_features
 from portrait_style.parsing.regions import NETWORK_REGIONS
-from portrait_style.parsing.sizes import LINE_MANNERS
+from portrait_style.parsing.sizes import LINE_MANNERS, SKIN_CROP
 
 
 def _separable(channels: int, kernel: int) -> nn.Sequential:
@@ -140,3 +140,29 @@ class LineDrawer(nn.Module):
             wider = F.interpolate(self.narrow[level](merged), scale_factor=2, mode="bilinear")
             merged = self.blend[level](self.lateral[level](features[level]) + wider)
         return F.pixel_shuffle(self.head(merged).float(), 2)
+
+
+class SkinReader(nn.Module):
+    """The sRGB colour of the skin in a face crop, as under even white light.
+
+    Each channel is first divided by its own highlights, so exposure and colour casts cannot reach the answer.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.normalize = ImageNetInput()
+        self.backbone = mobilenet_features((3,))
+        self.head = nn.Linear(self.backbone.feature_info.channels()[0] + 3, 3)
+        nn.init.zeros_(self.head.weight)
+        self.head.bias = nn.Parameter(torch.tensor([0.75, 0.57, 0.48]).log())
+
+    def load_backbone(self, folder: Path | None) -> None:
+        load_pretrained(self.backbone, MOBILENET, folder)
+
+    def forward(self, crops: Tensor) -> Tensor:
+        crops = crops.float() + 0.004
+        balanced = 0.65 * crops / (crops**4).mean((2, 3), keepdim=True) ** 0.25
+        middle = slice(SKIN_CROP * 7 // 16, SKIN_CROP * 9 // 16)
+        nose = (balanced[..., middle, middle].mean((2, 3)) / 0.65).log()
+        features = self.backbone(self.normalize(balanced))[0].mean((2, 3))
+        return self.head(torch.cat([0.1 * features, nose], 1)).float().exp()

@@ -1,7 +1,7 @@
 """Finds faces: the detector proposes them, and the landmark network confirms and measures them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -16,11 +16,14 @@ from portrait_style.parsing.geometry import (
     Frame,
     face_frame,
     mirrored,
+    quarter_turns,
     shrink,
     transform,
+    turned,
     view,
 )
 from portrait_style.parsing.sizes import DETECTOR_STRIDE, LANDMARK_CROP, LANDMARK_MARGIN
+from portrait_style.parsing.skin import SkinSample
 from portrait_style.runtime import Network, to_batch
 
 MOST_FACES = 300
@@ -37,6 +40,14 @@ ALLOWED_DRIFTS = (0.025, 0.037, 0.06, 0.1)
 class Face:
     landmarks: np.ndarray  # float32 (68, 2): x and y in pixels, in the iBUG order.
     score: float = 1.0
+    skin: SkinSample | None = field(default=None, repr=False)  # Its Portrait fills this in.
+
+    @property
+    def skin_colour(self) -> np.ndarray:
+        """float32 sRGB in 0–255, as under even white light."""
+        if self.skin is None:
+            raise InputError("a face that belongs to no Portrait has no skin colour")
+        return self.skin.colour
 
     @property
     def box(self) -> tuple[float, float, float, float]:
@@ -55,20 +66,31 @@ class Face:
     def moved(self, matrix: np.ndarray) -> "Face":
         """The face after a (2, 3) affine map of its picture, which may mirror it."""
         order = MIRRORED_LANDMARKS if np.linalg.det(matrix[:, :2]) < 0 else slice(None)
-        return Face(transform(self.landmarks[order], matrix), self.score)
+        return Face(transform(self.landmarks[order], matrix), self.score, self.skin)
 
 
 def find_faces(picture: Picture, detector: Network, landmarker: Network, largest_only: bool = False) -> list[Face]:
-    """Largest first. Each finer pass runs only while it may matter."""
+    """Largest first. The picture is turned only while it shows no face, so an upright one costs nothing more."""
+    for turns in (0, 2, 1, 3):
+        rgb = turned(picture.rgb, turns)
+        if faces := _upright_faces(rgb, picture.name, detector, landmarker, largest_only):
+            return [face.moved(quarter_turns(rgb.shape[1::-1], -turns)) for face in faces]
+    return []
+
+
+def _upright_faces(
+    rgb: np.ndarray, name: str, detector: Network, landmarker: Network, largest_only: bool
+) -> list[Face]:
+    """Each finer pass runs only while it may matter."""
     faces: list[Face] = []
-    longer = max(picture.rgb.shape[:2])
+    longer = max(rgb.shape[:2])
     for side in PASS_SIDES:
-        proposals = _propose(picture.rgb, detector, side)
+        proposals = _propose(rgb, detector, side)
         if len(proposals) > MOST_FACES:
-            raise InputError(f"{picture.name}: shows more than {MOST_FACES} faces, which is the limit")
+            raise InputError(f"{name}: shows more than {MOST_FACES} faces, which is the limit")
         for frame, score in proposals:
             if not _overlaps(frame, faces):
-                face = measure_face(picture.rgb, frame, landmarker, score)
+                face = measure_face(rgb, frame, landmarker, score)
                 if face is not None and not _overlaps(face.frame, faces):
                     faces.append(face)
         faces.sort(key=lambda face: -face.frame.side)
@@ -89,8 +111,8 @@ def measure_face(rgb: np.ndarray, frame: Frame, landmarker: Network, prior: floa
     if face.score < LEAST_CONFIDENCE:
         return None
     if prior < DOUBTFUL_SCORES[-1]:
-        turned = Frame(frame.x, frame.y, frame.side * LANDMARK_MARGIN * 1.1, frame.angle + 0.25)
-        again = landmarks_in(rgb, mirrored(turned.to_picture(LANDMARK_CROP), LANDMARK_CROP), landmarker)
+        tilted = Frame(frame.x, frame.y, frame.side * LANDMARK_MARGIN * 1.1, frame.angle + 0.25)
+        again = landmarks_in(rgb, mirrored(tilted.to_picture(LANDMARK_CROP), LANDMARK_CROP), landmarker)
         drift = np.linalg.norm(again.landmarks - face.landmarks, axis=1)[JAW.stop :].mean() / frame.side
         if again.score < LEAST_CONFIDENCE or drift > np.interp(prior, DOUBTFUL_SCORES, ALLOWED_DRIFTS):
             return None

@@ -14,10 +14,12 @@ from portrait_style.models import Models
 from portrait_style.parsing.faces import Face, find_faces
 from portrait_style.parsing.fan import measured_by_fan
 from portrait_style.parsing.geometry import by_triples, quarter_turns, scaling, shrink, turned, view
+from portrait_style.parsing.lines import draw_lines
 from portrait_style.parsing.points import PointSource, faces_at
 from portrait_style.parsing.refine import draw_parts
 from portrait_style.parsing.regions import CHANNELS, COARSE, NETWORK_REGIONS, PALETTE, Region
 from portrait_style.parsing.segment import decide_regions, region_probabilities
+from portrait_style.parsing.skin import SkinSample
 from portrait_style.settings import check_choice
 from portrait_style.threads import cached
 
@@ -38,6 +40,13 @@ class Portrait:
     networks: PathLike | None = None
     # Where a user corrected the labels: the same picture with the network's own.
     uncorrected: "Portrait | None" = None
+
+    def __post_init__(self) -> None:
+        faces = (
+            face if face.skin else dataclasses.replace(face, skin=SkinSample(self.rgb, face.landmarks, self.models))
+            for face in self.faces
+        )
+        object.__setattr__(self, "faces", tuple(faces))
 
     @property
     def rgb(self) -> np.ndarray:
@@ -86,6 +95,18 @@ class Portrait:
         """uint8 (H, W): 0 background, 1 skin with the facial parts and glasses, 2 hair, 3 cloth with hats."""
         return cv2.LUT(self.labels, np.resize(COARSE, 256))
 
+    @cached
+    def lines(self) -> np.ndarray:
+        """float32 (H, W) in 0–1: where an artist would draw a line."""
+        upright, network = self.turned(self.turns), None if self.models.forbidden else self.models.load("lines")
+        ink = turned(draw_lines(upright.rgb, self.face_side, network), -self.turns)
+        return cv2.resize(ink, self.rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC).clip(0, 1)
+
+    @property
+    def face_side(self) -> float:
+        """Of the largest face, in pixels; without one, of a face that would suit the picture."""
+        return max(self.faces[0].frame.side if self.faces else min(self.rgb.shape[:2]) / 3, 8)
+
     def mask(self, *regions: Region, softness: float | None = None) -> np.ndarray:
         """float32 (H, W) in 0–1 with a soft edge. `softness` is a σ in pixels, by default 1% of the largest face."""
         if softness is None:
@@ -97,14 +118,6 @@ class Portrait:
         if not self.faces:
             raise NoFaceError(f"{self.picture.name}: no face found")
         return self.faces[0]
-
-    def skin_colour(self) -> np.ndarray:
-        """float32 RGB: the median of the largest face's cheeks and nose."""
-        points = self.largest_face().landmarks
-        along = np.linspace(0.1, 0.75, 12)[:, None, None]
-        rays = points[[28, 29, 30, 31, 28, 29, 30, 35]] * (1 - along) + points[[2, 2, 3, 3, 14, 14, 13, 13]] * along
-        x, y = rays.reshape(-1, 2).round().clip(0, np.array(self.rgb.shape[1::-1]) - 1).astype(int).T
-        return np.median(self.rgb[y, x], 0).astype(np.float32)
 
     def led_by(self, face: Face) -> "Portrait":
         """With one of its faces put first, where the engines look for the sitter."""

@@ -6,3 +6,5 @@ LANDMARK_CROP = 160
 LANDMARK_MARGIN = 1.9  # The crop's side, in face sides.
 PARSER_CROP = 256
 LINE_MANNERS = 3  # FS2K's: plain lines, heavy hatching, and lines with shaded hair.
+SKIN_CROP = 112
+SKIN_MARGIN = 2.4  # The crop's side, in face sides.

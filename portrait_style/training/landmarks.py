@@ -11,7 +11,7 @@ from torch.nn import functional as F
 from portrait_style.datasets.augmentations import Augmentations
 from portrait_style.datasets.bank import Views, view_points
 from portrait_style.datasets.face_bank import FaceBank
-from portrait_style.datasets.sampler import Sampler, on_some, smooth_noise
+from portrait_style.datasets.sampler import Sampler, constant, on_some, smooth_noise
 from portrait_style.networks.export import Example
 from portrait_style.networks.parsing import Landmarker, cell_centres, expected_positions
 from portrait_style.parsing.geometry import ANCHOR_WEIGHTS, MIRRORED_LANDMARKS
@@ -37,8 +37,16 @@ class LandmarkTask(SupervisedTask):
 
     def losses(self) -> Statistics:
         faces, points = self._faces(self.options.batch)
-        crops = self.augment(torch.cat([faces, self._other_things(self.options.batch // 4 + 1)]))
-        crops = on_some(crops, (0.1, _tiny))
+        crops = self.augment(
+            torch.cat(
+                [
+                    faces,
+                    self._other_things(self.options.batch // 6 + 1),
+                    self._turned_faces(self.options.batch // 6 + 1),
+                ]
+            )
+        )
+        crops = on_some(crops, (0.15, _tiny))
         with self.mixed_precision():
             heat, confidence = self.network.heat_maps(crops)
         heat = heat[: len(faces)]
@@ -48,7 +56,8 @@ class LandmarkTask(SupervisedTask):
         points = points.nan_to_num()
         return {
             "landmarks": 20 * ((predicted - points[:, :68]).norm(dim=2) * counted).mean(),
-            "anchors": 3 * (self.anchor_weights @ predicted - points[:, 68:]).norm(dim=2).mean(),
+            "gaps": 40 * ((_gaps(predicted) - _gaps(points)).norm(dim=2) * counted[:, 36:37]).mean(),
+            "anchors": 6 * (self.anchor_weights @ predicted - points[:, 68:]).norm(dim=2).mean(),
             "heat": 0.3 * (_heat_loss(heat, points[:, :68]) * counted).mean(),
             "confidence": F.binary_cross_entropy_with_logits(confidence, is_face),
         }
@@ -87,6 +96,17 @@ class LandmarkTask(SupervisedTask):
         alone = (faces.scores[index, 1] == 0).view(-1, 1, 1, 1)
         return torch.where(Sampler.per_picture(parts).happens(0.45) & alone, parts, backdrops)
 
+    def _turned_faces(self, count: int) -> Tensor:
+        """Faces on their side or upside down count as none, so that the search goes on to another quarter turn."""
+        faces, sampler = self.faces, Sampler(count, self.device)
+        index = faces.mixture.draw(count)
+        frames = faces.frames[index, 0]
+        sides = frames[:, 2] * LANDMARK_MARGIN * sampler.normal(0.2).exp()
+        centres = frames[:, :2] + sides[:, None] * Sampler(count, self.device, (2,)).normal(0.08)
+        angles = math.pi + sampler.uniform(-1.75, 1.75) * sampler.happens(0.6) + sampler.normal(0.1)
+        views = Views.of(centres, sides, frames[:, 3] + angles)
+        return faces.pictures.sample(index, faces.pictures.grid(index, views, view_points(LANDMARK_CROP, self.device)))
+
     def examples(self) -> Sequence[Example]:
         return [(torch.rand(2, 3, LANDMARK_CROP, LANDMARK_CROP), (0,))]
 
@@ -96,6 +116,14 @@ class LandmarkTask(SupervisedTask):
         crops[torch.arange(len(crops), device=self.device)[:, None], :, y, x] = crops.new_tensor([0, 1, 0])
         write_sheet(sheet, crops, 8)
         return {}
+
+
+def _gaps(points: Tensor) -> Tensor:
+    """Across the eyes and between the lips. They are a pixel or two, yet tell open from shut."""
+    upper, lower = (
+        constant(side, points.device) for side in ((37, 38, 43, 44, 61, 62, 63), (41, 40, 47, 46, 67, 66, 65))
+    )
+    return points[:, lower] - points[:, upper]
 
 
 def _tiny(crops: Tensor) -> Tensor:

@@ -41,6 +41,7 @@ class LineTask(SupervisedTask):
         return {
             "ink": 2 * F.binary_cross_entropy_with_logits(logits, inks),
             "dice": 1 - ((2 * overlap + 5) / (total + 5)).mean(),
+            "strokes": 5 * F.l1_loss(_stroke_strengths(guess), _stroke_strengths(inks)),
         }
 
     def _batch(self, count: int) -> tuple[Tensor, Tensor, Tensor]:
@@ -62,6 +63,17 @@ class LineTask(SupervisedTask):
         drawn = [(1 - ink).expand_as(photos) for ink in (inks, guess)]
         write_sheet(sheet, torch.stack([photos, *drawn], 1).flatten(0, 1), 12)
         return {}
+
+
+def _stroke_strengths(ink: Tensor) -> Tensor:
+    """How strongly lines run in each of four directions nearby, wherever exactly they lie.
+
+    Matching it draws hair as strands, where the safest guess for each pixel would be grey.
+    """
+    corner = ink[..., :-1, :-1]
+    steps = [ink[..., 1:, :-1] - corner, ink[..., :-1, 1:] - corner, ink[..., 1:, 1:] - corner]
+    steps.append(ink[..., 1:, :-1] - ink[..., :-1, 1:])
+    return F.avg_pool2d(torch.cat(steps, 1).abs(), 8, 4)
 
 
 def registered(inks: Tensor, guess: Tensor, share: Tensor) -> Tensor:

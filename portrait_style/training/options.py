@@ -83,12 +83,14 @@ class ParserOptions(ParsingOptions):
     task = "parser.ParserTask"
     regions: Annotated[Paths, "A folder labelled with Region values. Repeatable."] = ()
     celebamask: Annotated[Paths, "A folder with CelebAMask-HQ's 19 labels. Repeatable."] = ()
+    synthetics: Annotated[Paths, "A folder with Face Synthetics' labels. Repeatable."] = ()
+    allowed: Annotated[Paths, "A folder whose labels have a bit for each region that a pixel may be. Repeatable."] = ()
     person: Annotated[Paths, "A folder labelled 1 for a person and 0 elsewhere. Repeatable."] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not (self.regions or self.celebamask):
-            raise SettingError("the parser needs a regions or celebamask folder")
+        if not (self.regions or self.celebamask or self.synthetics or self.allowed):
+            raise SettingError("the parser needs a folder that is labelled with regions")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,6 +101,15 @@ class LineOptions(TaskOptions):
     drawings: Annotated[Paths, "A folder of photos, each with its tracing as NAME-sketch. Repeatable."]
     batch: Batch = 8
     rate: Rate = 3e-3
+
+
+@dataclass(frozen=True, kw_only=True)
+class SkinOptions(TaskOptions):
+    """The network that reads a skin's colour in any light."""
+
+    task = "skin.SkinTask"
+    faces: Annotated[Paths, "A CSV list of faces in photos, as `train label` writes. Repeatable."]
+    batch: Batch = 32
 
 
 @dataclass(frozen=True, kw_only=True)

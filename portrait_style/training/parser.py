@@ -9,9 +9,9 @@ from torch.nn import functional as F
 
 from portrait_style.datasets.augmentations import Augmentations
 from portrait_style.datasets.bank import view_points
-from portrait_style.datasets.filters import blur, grey
+from portrait_style.datasets.filters import grey
 from portrait_style.datasets.regions import SCHEMES, RegionBank
-from portrait_style.datasets.sampler import Sampler
+from portrait_style.datasets.sampler import Sampler, smooth_noise
 from portrait_style.networks.export import Example
 from portrait_style.networks.parsing import Parser
 from portrait_style.parsing.geometry import PADDING_GREY
@@ -30,6 +30,15 @@ class ParserTask(SupervisedTask):
         self.bank = RegionBank([(scheme, folder) for scheme in SCHEMES for folder in getattr(options, scheme)], device)
         self.augment = Augmentations(options.artworks, options.vgg, device)
 
+    def upgraded(self, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+        """A parser of release 0.2 or earlier has no beards. They start as a rare kind of skin."""
+        for name, tensor in tensors.items():
+            # The head's weights and their moments are the only tensors with a row for each region.
+            if tensor.shape[:1] == (len(NETWORK_REGIONS) - 1,):
+                rarer = 2.0 if name.endswith("bias") else 0.0
+                tensors[name] = torch.cat([tensor, tensor[Region.SKIN, None] - rarer])
+        return tensors
+
     def losses(self) -> Statistics:
         pictures, allowed = self._batch(self.options.batch)
         with self.mixed_precision():
@@ -40,7 +49,7 @@ class ParserTask(SupervisedTask):
         """Pictures, and for each region where it is allowed. Nothing is allowed beyond a picture's edge."""
         bank = self.bank
         index = bank.mixture.draw(count)
-        views = bank.pictures.random_views(index, (0.7, 1.8), 0.15, 0.2)
+        views = bank.pictures.random_views(index, (0.6, 1.6), 0.15, 0.2)
         points = view_points(PARSER_CROP, self.device)
         pictures = bank.pictures.sample(index, bank.pictures.grid(index, views, points))
         # Shifted by half a pixel, so that every second label lies in the middle of a half-size pixel.
@@ -56,7 +65,7 @@ class ParserTask(SupervisedTask):
     def report(self, sheet: Path) -> dict[str, float]:
         pictures = self._batch(32)[0]
         labels = F.interpolate(self.average(pictures), scale_factor=4, mode="bilinear").argmax(1)
-        colours = torch.tensor(PALETTE, device=self.device)[labels].permute(0, 3, 1, 2) / 255
+        colours = torch.tensor(PALETTE[list(NETWORK_REGIONS)], device=self.device)[labels].permute(0, 3, 1, 2) / 255
         write_sheet(sheet, pictures.lerp(colours, 0.4), 8)
         return {}
 
@@ -76,13 +85,33 @@ def region_losses(logits: Tensor, allowed: Tensor) -> Statistics:
 
 
 def _repaint_regions(pictures: Tensor, allowed: Tensor) -> Tensor:
-    """What artists do and cameras do not: hair of any colour, and a blank background much like the face."""
+    """Colour must not decide: hair of any colour, clothes like skin, statues, and backgrounds that mislead."""
     sampler, colours = Sampler.per_picture(pictures), Sampler.per_picture(pictures, 3)
-    exact = blur((allowed & (allowed.sum(1, keepdim=True) == 1))[:, : Region.CLOTH].float(), 1.0)
-    background, skin, hair = exact.split(1, 1)
-    dyed = (grey(pictures) + 0.02) ** sampler.uniform(0.25, 1) * colours.uniform(0.4, 1.3)
-    pictures = pictures.lerp(dyed, hair * sampler.happens(0.1))
-    pictures = pictures * (1 - skin * sampler.uniform(0, 0.55) * sampler.happens(0.15))
-    mean = pictures.mean((2, 3), keepdim=True)
-    blank = (mean + sampler.uniform(-0.3, 0.6)).clamp(0, 1)
-    return pictures.lerp(blank, background * sampler.happens(0.12)).clamp(0, 1)
+    exact = F.avg_pool2d((allowed & (allowed.sum(1, keepdim=True) == 1)).float(), 3, 1, 1)
+    background, skin, hair, cloth, hat, _, beard = exact.split(1, 1)
+    lightness = grey(pictures) + 0.02
+    dyed = lightness ** sampler.uniform(0.25, 1) * colours.uniform(0.4, 1.3)
+    pictures = pictures.lerp(dyed, (hair + beard) * sampler.happens(0.1))
+    like_skin = lightness / _mean_in(lightness, cloth + hat) * _mean_in(pictures, skin) ** sampler.uniform(0.8, 1.7)
+    pictures = pictures.lerp(like_skin, (cloth + hat) * sampler.happens(0.12))
+    pictures = pictures * (1 - (skin + beard) * sampler.uniform(0, 0.55) * sampler.happens(0.15))
+    # One material throughout, so that a region shows by its relief alone.
+    level = sum(part * _mean_in(lightness, part) for part in (skin, hair, cloth, hat, beard))
+    person = skin + hair + cloth + hat + beard
+    stone = (lightness / (level / (person + 1e-3) + 0.03)) ** 0.7 * sampler.uniform(0.25, 0.75)
+    pictures = pictures.lerp(stone * colours.normal(0.12).exp(), person * sampler.happens(0.06))
+    blank = (pictures.mean((2, 3), keepdim=True) + sampler.uniform(-0.3, 0.6)).clamp(0, 1)
+    pictures = pictures.lerp(blank, background * sampler.happens(0.12))
+    # A mirror, a window or a bush behind the head has the outline of hair.
+    offsets = view_points(pictures.shape[-1], pictures.device).permute(0, 3, 1, 2) - _centre_of(hair)
+    halo = offsets.norm(dim=1, keepdim=True) < sampler.uniform(0.3, 0.9)
+    behind = colours.uniform(0, 0.8) + smooth_noise(pictures, 1, 6) * sampler.uniform(0, 0.12)
+    return pictures.lerp(behind, background * halo * sampler.happens(0.08)).clamp(0, 1)
+
+
+def _mean_in(pictures: Tensor, mask: Tensor) -> Tensor:
+    return ((pictures * mask).sum((2, 3), keepdim=True) + 0.5) / (mask.sum((2, 3), keepdim=True) + 1)
+
+
+def _centre_of(mask: Tensor) -> Tensor:
+    return _mean_in(view_points(mask.shape[-1], mask.device).permute(0, 3, 1, 2), mask)

@@ -55,6 +55,10 @@ class Task(nn.Module):
         """Scores for the statistics file, at each checkpoint. May draw a sample sheet."""
         return {}
 
+    def upgraded(self, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+        """An export's or a checkpoint's tensors, brought from an earlier release to today's shapes."""
+        return tensors
+
     def compile_networks(self) -> None:
         """Hand the networks that gain from it to torch.compile."""
 
@@ -83,7 +87,7 @@ class Task(nn.Module):
 
     def start_from(self, init: str) -> None:
         path = shipped_weights(self.model) if init == "shipped" else Path(init)
-        tensors = read_export(path, self.model)[0]
+        tensors = self.upgraded(read_export(path, self.model)[0])
         for network in self._forms:
             load_tensors(network, tensors, path)
 

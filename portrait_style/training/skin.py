@@ -1,0 +1,78 @@
+"""Trains the network that reads a skin's colour through bad light. Well-lit photos are its labels."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from portrait_style.datasets.augmentations import grain, out_of_focus
+from portrait_style.datasets.bank import Views, view_points
+from portrait_style.datasets.face_bank import FaceBank
+from portrait_style.datasets.filters import channels_last, grey
+from portrait_style.datasets.sampler import Sampler, on_some, smooth_noise
+from portrait_style.networks.export import Example
+from portrait_style.networks.parsing import SkinReader
+from portrait_style.parsing.sizes import SKIN_CROP, SKIN_MARGIN
+from portrait_style.training.options import SkinOptions
+from portrait_style.training.task import Statistics, SupervisedTask
+
+TONES = 8
+
+
+class SkinTask(SupervisedTask):
+    model = "skin"
+
+    def __init__(self, options: SkinOptions, device: torch.device) -> None:
+        super().__init__(options, device, SkinReader())
+        self.faces = FaceBank(options.faces, device)
+        everyone = torch.arange(len(self.faces.pictures), device=device).split(64)
+        self.colours, well_lit = map(torch.cat, zip(*map(self._read_cheeks, everyone), strict=True))
+        # Rare tones are drawn more often, or the network would pull everyone towards the commonest.
+        tones = (self.colours[:, 1] * TONES).long().clamp(max=TONES - 1)
+        odds = (well_lit + 1e-6) / (torch.bincount(tones, well_lit)[tones] + 0.02 * well_lit.sum() + 1) ** 0.8
+        self.bounds = (odds.cumsum(0) / odds.sum())[:-1]
+
+    def _read_cheeks(self, index: Tensor) -> tuple[Tensor, Tensor]:
+        """The lit cheeks' colour, and whether the photo is bright, even and neutral enough for that to be the skin's."""
+        pictures, (left, right, mouth) = self.faces.pictures, self.faces.anchors[index, 0].unbind(1)
+        across, down = (right - left) / 2, mouth - (left + right) / 2
+        strip = Views((left + right) / 2 + 0.42 * down, torch.stack([1.15 * across, 0.16 * down], 2), index < 0)
+        cheeks = pictures.sample(index, pictures.grid(index, strip, view_points(12, self.device)))
+        order = grey(cheeks).flatten(2).argsort(2)[..., 55:120]
+        colours = cheeks.flatten(2).take_along_dim(order, 2).mean(2)
+        halves = torch.stack([half.mean((1, 2, 3)) for half in cheeks.chunk(2, 3)])
+        white = F.avg_pool2d(pictures.pixels[index] / 255, 3).amax((2, 3)).amin(1)
+        red, green, blue = colours.unbind(1)
+        like_skin = (red > 1.1 * green) & (green > 1.02 * blue) & (red < 2.3 * blue) & (red < 0.99)
+        return colours, (like_skin & (white > 0.8) & (halves.amin(0) > 0.78 * halves.amax(0))).float()
+
+    def losses(self) -> Statistics:
+        count, faces = self.options.batch, self.faces
+        sampler = Sampler(count, self.device)
+        index = torch.searchsorted(self.bounds, sampler.uniform())
+        frames = faces.frames[index, 0]
+        sides = frames[:, 2] * SKIN_MARGIN * sampler.normal(0.06).exp()
+        centres = frames[:, :2] + sides[:, None] * Sampler(count, self.device, (2,)).normal(0.015)
+        views = Views.of(centres, sides, frames[:, 3] + sampler.normal(0.08))
+        grid = faces.pictures.grid(index, views, view_points(SKIN_CROP, self.device))
+        crops = on_some(faces.pictures.sample(index, grid, "border"), (0.15, out_of_focus), (0.1, grain))
+        with self.mixed_precision():
+            colours = self.network(channels_last(_in_bad_light(crops)))
+        errors = colours - self.colours[index]
+        return {"lightness": 8 * errors.mean(1).abs().mean(), "hue": 8 * (errors - errors.mean(1, True)).abs().mean()}
+
+    def examples(self) -> Sequence[Example]:
+        return [(torch.rand(2, 3, SKIN_CROP, SKIN_CROP), (0,))]
+
+
+def _in_bad_light(crops: Tensor) -> Tensor:
+    """Shadows, a backlight, a cast and any exposure, applied to the light itself or, as editors do, to its code."""
+    sampler = Sampler.per_picture(crops)
+    on_face = (-(view_points(SKIN_CROP, crops.device).norm(dim=3)[:, None] ** 4) / 0.2).exp()
+    shadow = smooth_noise(crops, 1, 4) * sampler.uniform(0, 0.3) * sampler.happens(0.6)
+    backlight = -on_face * sampler.uniform(-0.1, 0.5) * sampler.happens(0.3)
+    gain = (shadow + backlight + sampler.uniform(-1.2, 0.2) + Sampler.per_picture(crops, 3).normal(0.1)).exp()
+    toe = 0.055 * sampler.happens(0.6)  # sRGB's offset from a plain power.
+    lit = ((crops + toe) * gain - toe).maximum(0.3 * crops * gain).clamp(0, 1) ** sampler.normal(0.08).exp()
+    return (lit * 255).round() / 255

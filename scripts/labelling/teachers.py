@@ -1,0 +1,152 @@
+"""Two small heads on frozen DINOv2 features. They tell what a thing is, where the parser only knows its borders."""
+
+import csv
+import functools
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+from transformers import Dinov2Model
+
+import portrait_style as ps
+from portrait_style.datasets.regions import ANYTHING, BEARD, SKIN, labelled_pictures, read_allowed_regions
+from portrait_style.images import read_picture
+from portrait_style.networks.backbones import ImageNetInput
+from portrait_style.parsing.geometry import view
+from portrait_style.parsing.regions import NETWORK_REGIONS
+from portrait_style.runtime import to_batch
+
+PATCH = 14
+CELLS = 4  # Across each patch, in a head's answer.
+CHIN_SIDE = 168
+BEARDS = Path(__file__).with_name("beards.csv")  # Model-labelled: the kind of beard on a few hundred faces.
+
+# A picture, and the bits of the regions that each of its pixels may be.
+Example = tuple[np.ndarray, np.ndarray]
+
+
+@functools.cache
+def _backbone() -> nn.Module:
+    return Dinov2Model.from_pretrained("facebook/dinov2-small").eval()
+
+
+@torch.no_grad()
+def features(rgb: np.ndarray, patches: int) -> Tensor:
+    """(1, 384, rows, columns), with about `patches` in all."""
+    step = (rgb.shape[0] * rgb.shape[1] / patches) ** 0.5
+    rows, columns = (round(side / step) for side in rgb.shape[:2])
+    sized = cv2.resize(rgb, (columns * PATCH, rows * PATCH), interpolation=cv2.INTER_AREA)
+    tokens = _backbone()(ImageNetInput()(torch.from_numpy(to_batch(sized[None])))).last_hidden_state
+    return tokens[:, 1:].mT.unflatten(2, (rows, columns))
+
+
+class Head(nn.Sequential):
+    def __init__(self) -> None:
+        outputs = len(NETWORK_REGIONS) * CELLS**2
+        super().__init__(nn.Dropout2d(0.2), nn.Conv2d(384, 128, 1), nn.GELU(), nn.Conv2d(128, outputs, 1))
+        self.append(nn.PixelShuffle(CELLS)).eval()
+
+    def fit(self, examples: Iterable[Example], sizes: tuple[int, ...], steps: int = 1500) -> None:
+        """On patches one by one, from views with each of `sizes` patches in turn."""
+        inputs, targets = [], []
+        for index, (rgb, bits) in enumerate(examples):
+            seen = features(rgb, sizes[index % len(sizes)])
+            cells = cv2.resize(
+                bits, [CELLS * side for side in seen.shape[:1:-1]], interpolation=cv2.INTER_NEAREST_EXACT
+            )
+            inputs.append(seen[0].flatten(1).T)
+            targets.append(nn.functional.pixel_unshuffle(torch.from_numpy(cells)[None], CELLS).flatten(1).T)
+        patches, labels = torch.cat(inputs)[..., None, None], torch.cat(targets).view(-1, 1, CELLS, CELLS)
+        allowed = labels >> torch.arange(len(NETWORK_REGIONS)).view(-1, 1, 1) & 1 > 0
+        sure = (allowed & (allowed.sum(1, keepdim=True) == 1)).float().mean((2, 3))
+        # Rare regions are drawn more often.
+        odds = sure @ (sure.sum(0) + 50) ** -0.5 + 0.2 * len(sure) ** -0.5 * ~allowed.flatten(1).all(1)
+        optimizer = torch.optim.AdamW(self.train().parameters(), 2e-3, weight_decay=0.3)
+        schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, steps)
+        for drawn in torch.multinomial(odds, steps * 512, replacement=True).split(512):
+            optimizer.zero_grad()
+            (-((self(patches[drawn]).softmax(1) * allowed[drawn]).sum(1) + 1e-3).log().mean()).backward()
+            optimizer.step()
+            schedule.step()
+        self.eval()
+
+    @torch.no_grad()
+    def probabilities(self, rgb: np.ndarray, patches: int) -> np.ndarray:
+        """float32 (H, W, 7)."""
+        cells = self(features(rgb, patches)).softmax(1)[0].numpy()
+        return np.dstack([cv2.resize(cv2.blur(plane, (3, 3)), rgb.shape[1::-1]) for plane in cells])
+
+
+def chin_view(face: ps.Face) -> np.ndarray:
+    """The (2, 3) map from the beard head's crop to the picture."""
+    return face.frame.scaled(1.5, 0.36).to_picture(CHIN_SIDE)
+
+
+def region_examples(data: Path, parts: Path) -> Iterator[Example]:
+    heads = labelled_pictures(data / "celebamask-hq/train")
+    with_hats = [file for file in heads if (cv2.imread(str(file.with_suffix(".png")), 0) == 14).mean() > 0.04]
+    for scheme, files in (
+        ("celebamask", with_hats[:110] + heads[:90]),
+        ("synthetics", labelled_pictures(parts / "face-synthetics/train")),
+        ("regions", labelled_pictures(parts / "ccp/train")[::7]),
+        ("person", labelled_pictures(data / "eg1800/train")[::25]),
+    ):
+        for file in files:
+            bits = read_allowed_regions(file, scheme)
+            yield read_picture(file).rgb, np.where(bits & (SKIN | BEARD), bits & ~np.uint8(BEARD) | SKIN, bits)
+
+
+def beard_examples(data: Path) -> Iterator[Example]:
+    """The head's answer is BEARD, or any other region for no beard."""
+    with BEARDS.open(newline="") as file:
+        listed = [(data / row["file"], row["beard"]) for row in csv.DictReader(file)]
+    for path, kind in listed:
+        portrait = ps.parse(path, largest_only=True, threads=1)
+        if not portrait.faces:
+            continue
+        matrix, size = chin_view(portrait.faces[0]), (CHIN_SIDE, CHIN_SIDE)
+        rgb = view(portrait.rgb, matrix, size, border=cv2.BORDER_CONSTANT)
+        bits = _beard_zones(portrait.faces[0].moved(cv2.invertAffineTransform(matrix)).landmarks, kind)
+        bits[view(np.zeros(portrait.rgb.shape[:2], np.uint8), matrix, size, border=cv2.BORDER_CONSTANT) > 0] = SKIN
+        yield rgb, bits
+        if kind != "none":
+            yield rgb[:, ::-1].copy(), bits[:, ::-1].copy()
+
+
+def _beard_zones(points: np.ndarray, kind: str) -> np.ndarray:
+    """What a kind of beard surely covers, and what it may."""
+    bits = np.full((CHIN_SIDE, CHIN_SIDE), SKIN, np.uint8)
+
+    def fill(value: int, *corners: np.ndarray) -> None:
+        cv2.fillPoly(bits, [np.vstack(corners).round().astype(np.int32)], value)
+
+    def towards(start: list[int], end: list[int] | int, share: float) -> np.ndarray:
+        return points[start] + (points[end] - points[start]) * share
+
+    if kind == "none":
+        return bits
+    jaw, lip, nose = list(range(3, 14)), [54, 53, 52, 50, 49, 48], [35, 35, 34, 32, 31, 31]
+    if kind == "full":
+        fill(ANYTHING, towards([0, *jaw, 16], 30, -0.55), towards([16, 35, 33, 31, 0], 8, 0.04))
+        fill(BEARD, towards(jaw, 66, 0.05), towards(jaw, 66, 0.4)[::-1])
+    if kind == "goatee":
+        fill(ANYTHING, towards([5, 6, 8, 10, 11], 30, -0.2), towards([54, 35, 33, 31, 48], 66, -0.15))
+        fill(BEARD, towards([7, 8, 9], 57, 0.05), towards([9, 8, 7], 57, 0.42))
+    fill(ANYTHING, towards([48, 54], 51, -0.35), points[[35, 33, 31]])
+    fill(BEARD, towards(lip, nose, 0.08), towards(lip, nose, 0.7)[::-1])
+    fill(SKIN, points[48:60])
+    return bits
+
+
+def fitted_heads(data: Path, parts: Path, file: Path) -> nn.ModuleDict:
+    heads = nn.ModuleDict({"regions": Head(), "beard": Head()})
+    if not file.exists():
+        torch.manual_seed(0)
+        heads["regions"].fit(region_examples(data, parts), (256, 256, 64))
+        heads["beard"].fit(beard_examples(data), (144, 144, 49))
+        torch.save(heads.state_dict(), file)
+    heads.load_state_dict(torch.load(file, weights_only=True))
+    return heads
