@@ -34,7 +34,7 @@ class SkinTask(SupervisedTask):
         self.bounds = (odds.cumsum(0) / odds.sum())[:-1]
 
     def _read_cheeks(self, index: Tensor) -> tuple[Tensor, Tensor]:
-        """The lit cheeks' colour, and whether the photo is bright, even and neutral enough for that to be the skin's."""
+        """The lit cheeks' colour, and whether the light is good enough for that to be the skin's."""
         pictures, (left, right, mouth) = self.faces.pictures, self.faces.anchors[index, 0].unbind(1)
         across, down = (right - left) / 2, mouth - (left + right) / 2
         strip = Views((left + right) / 2 + 0.42 * down, torch.stack([1.15 * across, 0.16 * down], 2), index < 0)

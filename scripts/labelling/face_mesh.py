@@ -2,7 +2,7 @@
 
 python scripts/labelling/face_mesh.py 300w/train/landmarks.csv LIST...
 
-Run it in an environment of its own, with mediapipe==0.10.21. The first list teaches where the 68 points lie in the mesh.
+It needs an environment of its own, with mediapipe==0.10.21. The first list teaches where the 68 points lie in the mesh.
 The lists share a folder. Rare faces are also written to shut-eyes.csv and profiles.csv there, to be drawn more often.
 """
 
