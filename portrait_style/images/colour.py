@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageCms
 
 from portrait_style.errors import InputError
+from portrait_style.images.profiles import NamedSpace
 
 DEEP_GREY_MODES = ("I;16", "I;16L", "I;16B", "I;16N", "I", "F")
 _PROFILE_SPACES = {"L": "GRAY", "RGB": "RGB ", "CMYK": "CMYK"}
@@ -45,8 +46,12 @@ def split_alpha(image: Image.Image, name: str) -> tuple[Image.Image, Image.Image
     return image.convert(mode), image.getchannel("A")
 
 
-def to_srgb(colours: Image.Image, profile: bytes | None) -> Image.Image:
-    """RGB pixels that look in sRGB as `colours` looks under its ICC profile."""
+def to_srgb(colours: Image.Image, profile: bytes | NamedSpace | None) -> Image.Image:
+    """RGB pixels that look in sRGB as `colours` looks under its profile."""
+    if isinstance(profile, NamedSpace):
+        if colours.mode == "RGB":
+            return Image.fromarray(profile.to_srgb(np.asarray(colours)))
+        profile = None
     transform = _transform(profile, colours.mode) if profile else None
     return transform.apply(colours) if transform else _in_mode(colours, "RGB")
 

@@ -2,36 +2,38 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
-from PIL import Image
+from PIL import Image, PngImagePlugin, UnidentifiedImageError, WebPImagePlugin
 
-from portrait_style.errors import InputError, MissingExtraError, PortraitStyleError
+from portrait_style.errors import InputError, MissingExtraError, PortraitStyleError, one_line
+from portrait_style.images.jpeg import load_jpeg
 from portrait_style.images.metadata import orientation
+from portrait_style.images.pillow_settings import at_least
 from portrait_style.images.tiff import load_tiff
 
 MAX_PIXELS = 256_000_000
+MAX_METADATA_BYTES = 256_000_000
 
-# Each format's plugin and extensions, commonest first. Pillow knows more, but some of those start other programs.
+# Each format's extensions, commonest first. Pillow knows more, but some of those start other programs.
 _FORMATS = {
-    "JPEG": ("JpegImagePlugin", ".jpg .jpeg .jpe .jfif .mpo"),
-    "PNG": ("PngImagePlugin", ".png .apng"),
-    "WEBP": ("WebPImagePlugin", ".webp"),
-    "TIFF": ("TiffImagePlugin", ".tif .tiff"),
-    "AVIF": ("AvifImagePlugin", ".avif"),
-    "BMP": ("BmpImagePlugin", ".bmp"),
-    "GIF": ("GifImagePlugin", ".gif"),
-    "JPEG2000": ("Jpeg2KImagePlugin", ".jp2"),
-    "PPM": ("PpmImagePlugin", ".ppm .pgm .pbm .pnm"),
+    "JPEG": ".jpg .jpeg .jpe .jfif .mpo",
+    "PNG": ".png .apng",
+    WebPImagePlugin.WebPImageFile.format: ".webp",  # Imported, or Pillow would load all its plugins to find it.
+    "TIFF": ".tif .tiff",
+    "AVIF": ".avif",
+    "BMP": ".bmp",
+    "GIF": ".gif",
+    "JPEG2000": ".jp2",
+    "PPM": ".ppm .pgm .pbm .pnm",
 }
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 _HEADER_BYTES = 64
 
 PICTURE_SUFFIXES = frozenset(
-    [".heic", ".heif", ".hif", *(suffix for _, suffixes in _FORMATS.values() for suffix in suffixes.split())]
+    [".heic", ".heif", ".hif", *(suffix for suffixes in _FORMATS.values() for suffix in suffixes.split())]
 )
 
 
@@ -66,13 +68,16 @@ def decode_bytes(content: bytes, name: str) -> Image.Image:
 
 
 def load(image: Image.Image, name: str) -> Image.Image:
-    """Decode the pixels and metadata, which Pillow puts off until they are first used."""
+    """Decode the pixels and metadata, which Pillow puts off until they are first used. May give another image."""
     check_size(*image.size, name)
-    with _reporting_damage(name):
+    with _reporting_damage(name), _our_limits():
         if image.format == "TIFF":
             return load_tiff(image, name)
         key = _png_key_in_eight_bits(image)
-        image.load()
+        if image.format in ("JPEG", "MPO"):
+            image = load_jpeg(image)
+        else:
+            image.load()
     orientation(image)
     if key is not None:
         image.info["transparency"] = key
@@ -85,10 +90,12 @@ def _reporting_damage(name: str) -> Iterator[None]:
         yield
     except (PortraitStyleError, MemoryError):
         raise
-    except Image.DecompressionBombError as error:  # Its WebP and GIF readers apply Pillow's own limit.
-        raise InputError(f"{name}: too many pixels for this format; shrink it, or save it as PNG or JPEG") from error
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{name}: over the limit of {MAX_PIXELS // 10**6} megapixels; shrink it first") from error
     except Exception as error:  # Pillow's decoders raise a dozen kinds, from SyntaxError to struct.error.
-        cause = " ".join(str(error).split())
+        cause = one_line(error)
+        if "MAX_TEXT" in cause:
+            raise InputError(f"{name}: its metadata is over the limit of {MAX_METADATA_BYTES // 10**6} MB") from error
         raise InputError(f"{name}: the picture is truncated, damaged or of an unsupported kind ({cause})") from error
 
 
@@ -99,27 +106,39 @@ def _png_key_in_eight_bits(image: Image.Image) -> int | tuple[int, ...] | None:
         return None
     if tiles[0].args == "RGB;16B":
         return tuple(value >> 8 for value in key)
-    highest = {"L;2": 3, "L;4": 15}.get(tiles[0].args)
+    highest = {"1": 1, "L;2": 3, "L;4": 15}.get(tiles[0].args)
     return key * 255 // highest if highest and key <= highest else None
 
 
-def _open(file: BinaryIO, name: str) -> Image.Image:
-    """Like Image.open, whose pixel limit is a global and lies below what phones take."""
+@contextmanager
+def _our_limits() -> Iterator[None]:
+    """Pillow's own lie below what phones take and what Photoshop writes."""
+    with (
+        at_least(Image, "MAX_IMAGE_PIXELS", MAX_PIXELS),
+        at_least(PngImagePlugin, "MAX_TEXT_CHUNK", MAX_METADATA_BYTES),
+        at_least(PngImagePlugin, "MAX_TEXT_MEMORY", MAX_METADATA_BYTES),
+    ):
+        yield
+
+
+def _open(file: IO[bytes], name: str) -> Image.Image:
     header = file.read(_HEADER_BYTES)
     if not header:
         raise InputError(f"{name}: the file is empty")
     file.seek(0)
     if header[4:8] == b"ftyp" and header[8:12] in _HEIF_BRANDS and b"avif" not in header:
         return _open_heif(file, name)
-    for format_name, (plugin, _) in _FORMATS.items():
-        import_module(f"PIL.{plugin}")
-        factory, accepts = Image.OPEN[format_name]
-        if accepts and accepts(header):
-            return factory(file, "")
-    raise InputError(f"{name}: not a picture in a supported format ({', '.join(_FORMATS)}, HEIC)")
+    # `check_size` comes next, and names the size. Only a GIF takes its memory before that.
+    with _our_limits(), at_least(Image, "MAX_IMAGE_PIXELS", MAX_PIXELS if header.startswith(b"GIF") else None):
+        try:
+            return Image.open(file, formats=list(_FORMATS))
+        except UnidentifiedImageError:
+            raise InputError(
+                f"{name}: not a picture in a supported format ({', '.join(_FORMATS)}, HEIC), or truncated or damaged"
+            ) from None
 
 
-def _open_heif(file: BinaryIO, name: str) -> Image.Image:
+def _open_heif(file: IO[bytes], name: str) -> Image.Image:
     try:
         from pillow_heif import HeifImageFile
     except ImportError:

@@ -4,7 +4,7 @@ from io import BytesIO
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, PngImagePlugin
+from PIL import Image
 
 from portrait_style.errors import InputError, OutputError
 from portrait_style.files import PathLike, write_file
@@ -13,6 +13,7 @@ from portrait_style.images.decoding import check_size
 from portrait_style.images.label_colours import labels_from_colours, nearest_colours
 from portrait_style.images.metadata import upright
 from portrait_style.images.picture import PictureSource
+from portrait_style.images.png import srgb_info
 from portrait_style.images.profiles import profile_of
 from portrait_style.images.reading import open_source
 
@@ -30,7 +31,7 @@ def write_labels(path: PathLike, labels: np.ndarray, palette: np.ndarray, *, ove
 def encode_labels(labels: np.ndarray, palette: np.ndarray) -> bytes:
     image, png = Image.fromarray(_as_indices(labels, len(palette), "labels")), BytesIO()
     image.putpalette(np.asarray(palette, np.uint8).tobytes())
-    text = PngImagePlugin.PngInfo()
+    text = srgb_info()
     text.add_text(_VERSION_KEY, _VERSION)
     image.save(png, "PNG", pnginfo=text)
     return png.getvalue()

@@ -1,61 +1,67 @@
-"""ICC profiles for the files that name their colour space and embed none."""
+"""The colour space that a file embeds or names, and the one that outputs state."""
 
-import struct
+import functools
+from dataclasses import dataclass
 
+import cv2
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageCms
 
-Primaries = tuple[tuple[float, float], tuple[float, float], tuple[float, float]]
-"""The CIE xy of red, green and blue."""
+_D65 = np.array([0.3127, 0.329, 0.3583]) / 0.329
+_LINEAR_STEPS = 65535
 
-DISPLAY_P3: Primaries = ((0.68, 0.32), (0.265, 0.69), (0.15, 0.06))
-ADOBE_RGB: Primaries = ((0.64, 0.33), (0.21, 0.71), (0.15, 0.06))
-BT_2020: Primaries = ((0.708, 0.292), (0.17, 0.797), (0.131, 0.046))
-ADOBE_GAMMA = 563 / 256
+
+@dataclass(frozen=True)
+class NamedSpace:
+    """An RGB space with a D65 white. Pillow can make no ICC profile of one."""
+
+    primaries: tuple[tuple[float, float], ...]  # The CIE xy of red, green and blue.
+    gamma: float | None = None  # None for sRGB's tone curve.
+
+    def to_srgb(self, rgb: np.ndarray) -> np.ndarray:
+        light = cv2.LUT(rgb, np.rint(self._light(np.arange(256)) * _LINEAR_STEPS).astype(np.uint16))
+        light = cv2.transform(light, np.linalg.solve(SRGB._to_xyz(), self._to_xyz()))
+        nearest_level = np.searchsorted(SRGB._light(np.arange(255) + 0.5) * _LINEAR_STEPS, np.arange(_LINEAR_STEPS + 1))
+        return nearest_level.astype(np.uint8)[light]
+
+    def _light(self, levels: np.ndarray) -> np.ndarray:
+        values = levels / 255
+        if self.gamma is not None:
+            return values**self.gamma
+        return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
+
+    def _to_xyz(self) -> np.ndarray:
+        colourants = np.array([[x, y, 1 - x - y] for x, y in self.primaries]).T
+        return colourants * np.linalg.solve(colourants, _D65)
+
+
+SRGB = NamedSpace(((0.64, 0.33), (0.3, 0.6), (0.15, 0.06)))
+DISPLAY_P3 = NamedSpace(((0.68, 0.32), (0.265, 0.69), (0.15, 0.06)))
+ADOBE_RGB = NamedSpace(((0.64, 0.33), (0.21, 0.71), (0.15, 0.06)), 563 / 256)
+BT_2020 = NamedSpace(((0.708, 0.292), (0.17, 0.797), (0.131, 0.046)))
 
 # HEIC names its colours by the code points of ITU-T H.273.
-_CODED_PRIMARIES = {9: BT_2020, 12: DISPLAY_P3}
+_CODED_SPACES = {9: BT_2020, 12: DISPLAY_P3}
 _CODED_HDR_CURVES = (16, 18)
 _UNCALIBRATED = 0xFFFF
 
-_D50 = np.array([0.9642, 1.0, 0.8249])
-_D65 = np.array([0.3127, 0.329, 0.3583]) / 0.329
-_BRADFORD = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])
-_SRGB_CURVE = (2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045)
 
-
-def profile_of(image: Image.Image) -> bytes | None:
-    """The embedded ICC profile, or one for the space that the metadata names. None means sRGB."""
+def profile_of(image: Image.Image) -> bytes | NamedSpace | None:
+    """The embedded ICC profile, or the space that the metadata names. None means sRGB."""
     if isinstance(embedded := image.info.get("icc_profile"), bytes) and embedded:
         return embedded
     codes = image.info.get("nclx_profile") or {}
-    primaries = _CODED_PRIMARIES.get(codes.get("color_primaries", 0))
-    if primaries and codes.get("transfer_characteristics") not in _CODED_HDR_CURVES:
-        return matrix_profile(primaries)
-    return matrix_profile(ADOBE_RGB, ADOBE_GAMMA) if _camera_says_adobe_rgb(image) else None
+    space = _CODED_SPACES.get(codes.get("color_primaries", 0))
+    if space and codes.get("transfer_characteristics") not in _CODED_HDR_CURVES:
+        return space
+    return ADOBE_RGB if _camera_says_adobe_rgb(image) else None
 
 
-def matrix_profile(primaries: Primaries, gamma: float | None = None) -> bytes:
-    """The least ICC profile of a D65 space, with sRGB's tone curve unless a gamma is given."""
-    colourants = np.array([[x, y, 1 - x - y] for x, y in primaries]).T
-    to_xyz = colourants * np.linalg.solve(colourants, _D65)
-    to_d50 = np.linalg.solve(_BRADFORD, np.diag(_BRADFORD @ _D50 / (_BRADFORD @ _D65)) @ _BRADFORD)
-    kind, numbers = (3, _SRGB_CURVE) if gamma is None else (0, (gamma,))
-    tags = {b"wtpt": b"XYZ \0\0\0\0" + _fixed_point(*_D50)}
-    for channel, xyz in zip((b"r", b"g", b"b"), (to_d50 @ to_xyz).T, strict=True):
-        tags[channel + b"XYZ"] = b"XYZ \0\0\0\0" + _fixed_point(*xyz)
-        tags[channel + b"TRC"] = struct.pack(">4s4xH2x", b"para", kind) + _fixed_point(*numbers)
-
-    table, end = struct.pack(">I", len(tags)), 128 + 4 + 12 * len(tags)
-    for signature, data in tags.items():
-        table += struct.pack(">4sII", signature, end, len(data))
-        end += len(data)
-    header = struct.pack(">I4xI12s12x4s28x12s48x", end, 0x04300000, b"mntrRGB XYZ ", b"acsp", _fixed_point(*_D50))
-    return header + table + b"".join(tags.values())
-
-
-def _fixed_point(*numbers: float) -> bytes:
-    return b"".join(struct.pack(">i", round(number * 65536)) for number in numbers)
+@functools.cache
+def srgb_profile() -> bytes:
+    """With a fixed date in place of the present, so that the same picture gives the same file."""
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    return profile[:24] + np.array([2000, 1, 1, 0, 0, 0], ">u2").tobytes() + profile[36:]
 
 
 def _camera_says_adobe_rgb(image: Image.Image) -> bool:

@@ -1,4 +1,4 @@
-"""Pictures to PIL images and files that carry pixels, alpha and print size, and nothing else."""
+"""Pictures to PIL images and files that carry pixels, alpha, print size and the mark of sRGB, and nothing else."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -14,6 +14,7 @@ from portrait_style.images import png
 from portrait_style.images.colour import on_white
 from portrait_style.images.metadata import exif_with_dpi
 from portrait_style.images.picture import Picture, to_pil
+from portrait_style.images.profiles import srgb_profile
 from portrait_style.images.reading import from_pil, open_source
 
 
@@ -71,7 +72,7 @@ def _encoded_by_pillow(picture: Picture, target: _Format) -> bytes:
     if image.mode == "RGBA" and not target.has_alpha:
         image = on_white(image, image.getchannel("A"))
     encoded = BytesIO()
-    image.save(encoded, target.name, **target.options, **_dpi_options(picture.dpi, target))
+    image.save(encoded, target.name, icc_profile=srgb_profile(), **target.options, **_dpi_options(picture.dpi, target))
     return encoded.getvalue()
 
 

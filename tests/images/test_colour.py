@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image, ImageCms
 
 from portrait_style.images import read_picture
-from portrait_style.images.profiles import ADOBE_GAMMA, ADOBE_RGB, DISPLAY_P3, matrix_profile
+from portrait_style.images.profiles import ADOBE_RGB, DISPLAY_P3
 
 
 def linear(rgb):
@@ -36,15 +36,11 @@ def lookup_profile(space, channels, lightness):
 
 
 @pytest.mark.parametrize("suffix", [".png", ".tif", ".webp", ".jpg", ".avif"])
-@pytest.mark.parametrize(
-    ("convert", "profile"),
-    [(in_display_p3, matrix_profile(DISPLAY_P3)), (in_adobe_rgb, matrix_profile(ADOBE_RGB, ADOBE_GAMMA))],
-    ids=["Display P3", "Adobe RGB"],
-)
-def test_wide_gamuts_become_srgb(tmp_path, rgb, convert, profile, suffix):
+@pytest.mark.parametrize(("convert", "space"), [(in_display_p3, "Display P3"), (in_adobe_rgb, "Adobe RGB")])
+def test_wide_gamuts_become_srgb(tmp_path, rgb, profiles, convert, space, suffix):
     path = tmp_path / f"a{suffix}"
     options = {} if suffix == ".tif" else {"quality": 100, "lossless": True, "subsampling": "4:4:4"}
-    convert(rgb).save(path, icc_profile=profile, **options)
+    convert(rgb).save(path, icc_profile=profiles[space], **options)
     assert np.abs(np.asarray(convert(rgb), int) - rgb).mean() > 3
     assert np.abs(read_picture(path).rgb.astype(int) - rgb).mean() < 1
 
@@ -60,6 +56,14 @@ def test_a_phones_display_p3_is_known_without_a_profile(tmp_path, rgb):
     codes = {"color_primaries": 12, "transfer_characteristics": 13, "matrix_coefficients": 6, "full_range_flag": 1}
     pillow_heif.from_pillow(in_display_p3(rgb)).save(tmp_path / "a.heic", quality=-1, chroma=444, **codes)
     assert np.abs(read_picture(tmp_path / "a.heic").rgb.astype(int) - rgb).mean() < 1
+
+
+@pytest.mark.parametrize(("name", "space"), [("Display P3", DISPLAY_P3), ("Adobe RGB", ADOBE_RGB)])
+def test_a_named_space_is_converted_as_its_profile_would_be(profiles, name, space):
+    colours = np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8)
+    image = Image.fromarray(colours)
+    image.info["icc_profile"] = profiles[name]
+    assert_allclose(space.to_srgb(colours), read_picture(image).rgb, atol=2)
 
 
 def test_an_srgb_profile_changes_nothing(rgb):

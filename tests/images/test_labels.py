@@ -6,7 +6,6 @@ from PIL import Image, ImageCms, PngImagePlugin
 
 from portrait_style.errors import InputError, OutputError
 from portrait_style.images import read_labels, read_picture, write_labels
-from portrait_style.images.profiles import ADOBE_GAMMA, ADOBE_RGB, matrix_profile
 
 # Grey lies halfway between black and white, so a soft edge between those passes through it.
 PALETTE = np.uint8([[0, 0, 0], [255, 255, 255], [130, 130, 130], [240, 0, 0], [0, 130, 40], [0, 110, 200]])
@@ -28,11 +27,11 @@ def test_a_written_map_is_indexed_versioned_and_read_back(tmp_path, labels):
         assert_array_equal(read_labels(source, PALETTE), labels, strict=True)
 
 
-def test_every_way_of_saving_it_again(tmp_path, labels):
+def test_every_way_of_saving_it_again(tmp_path, labels, profiles):
     colours, grey = Image.fromarray(PALETTE[labels]), Image.fromarray(labels)
     exif = Image.Exif()
     exif[0x0112] = 6
-    profile = matrix_profile(ADOBE_RGB, ADOBE_GAMMA)
+    profile = profiles["Adobe RGB"]
     (tmp_path / "adobe.icc").write_bytes(profile)
     colours.save(tmp_path / "rgb.png")
     colours.convert("RGBA").save(tmp_path / "rgba.png")

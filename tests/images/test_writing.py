@@ -1,9 +1,10 @@
 import resource
+from io import BytesIO
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from PIL import Image
+from PIL import Image, ImageCms
 
 from portrait_style.errors import OutputError
 from portrait_style.images import OUTPUT_SUFFIXES, Picture, check_picture_output, read_picture, to_pil, write_picture
@@ -76,3 +77,22 @@ def test_running_out_of_room_at_the_last_bytes_leaves_nothing(tmp_path, rgb, suf
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("suffix", sorted(OUTPUT_SUFFIXES - {".bmp"}))
+def test_a_file_says_that_it_is_srgb_and_not_when_it_was_made(tmp_path, rgb, suffix):
+    write_picture(tmp_path / f"a{suffix}", Picture(rgb))
+    with Image.open(tmp_path / f"a{suffix}") as image:
+        if suffix == ".png":
+            assert image.info["srgb"] == 0
+        else:
+            profile = ImageCms.ImageCmsProfile(BytesIO(image.info["icc_profile"])).profile
+            assert "sRGB" in profile.profile_description
+            assert image.info["icc_profile"][24:26] == (2000).to_bytes(2)
+
+
+@pytest.mark.parametrize("dpi", [1.5, 300, 10_000])
+@pytest.mark.parametrize("suffix", sorted(OUTPUT_SUFFIXES))
+def test_any_dpi_that_can_be_set_is_stored(tmp_path, rgb, suffix, dpi):
+    write_picture(tmp_path / f"a{suffix}", Picture(rgb, dpi=(dpi, dpi)))
+    assert read_picture(tmp_path / f"a{suffix}").dpi == pytest.approx((dpi, dpi), abs=0.5)
