@@ -15,7 +15,7 @@ from portrait_style.parsing.geometry import ANCHOR_WEIGHTS, EYE_DISTANCE, avatar
 # Zones are laid out in an upright crop, in eye distances to the right of and below the point between the eyes.
 _UNIT, _SIDE = 40, 224
 _DOWN, _ACROSS = (np.indices((_SIDE, _SIDE)) - (_SIDE - 1) / 2) / _UNIT
-_CROWN = (np.abs(_ACROSS) < 0.8) & (_DOWN > -1.45) & (_DOWN < -0.9)
+_CROWN = (np.abs(_ACROSS) < 0.6) & (_DOWN > -1.6) & (_DOWN < -1.2)
 _BACKDROPS = [(side * _ACROSS > 1.9) & (side * _ACROSS < 2.4) & (_DOWN > -1.8) & (_DOWN < -0.6) for side in (-1, 1)]
 _CHEEKS = ([41, 31, 2, 48], [46, 35, 14, 54])  # Each lies amid these landmarks.
 _CHIN = [7, 8, 9, 56, 57, 58]
