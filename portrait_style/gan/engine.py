@@ -12,7 +12,7 @@ from portrait_style.gan.beard import add_beard
 from portrait_style.gan.identity import add_glasses, keep_skin_tone
 from portrait_style.gan.translator import Translator
 from portrait_style.images import Picture
-from portrait_style.networks.architecture import OWN_REFERENCE_GAMMA, SIZE
+from portrait_style.networks.architecture import SIZE
 from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.portrait import Portrait, parse
@@ -61,13 +61,13 @@ class GanEngine(Engine):
         def draw(face: Face, side: int) -> Painting:
             return self._draw(photo, face, side, settings, trace)
 
-        return Painting(paint_whole_photo(draw, self.translator.compact, photo, size, settings, trace), photo)
+        return Painting(paint_whole_photo(draw, self.translator.reshaped, photo, size, settings, trace), photo)
 
     def _draw(self, photo: Portrait, face: Face, side: int, settings: Settings, trace: Trace) -> Painting:
         """The avatar of one face, and the photo in the avatar's frame and proportions."""
         trace.style = " + ".join(style.picture.name for style in self._styles)
         with trace.stage("segmentation"):
-            head = aligned_head(photo, face, self.translator.compact)
+            head = aligned_head(photo, face, self.translator.reshaped)
         with trace.stage("generator"):
             content = self.translator.content(head)[None]
             avatar = self.translator.decode(content, self._code(content[..., :3], settings)[None])[0]
@@ -88,13 +88,8 @@ class GanEngine(Engine):
         code = first + (last - first) * settings.blend
         if settings.strength is None or settings.strength == 1:
             return code
-        own = self.translator.encode(brightened(content) if self.translator.compact else content)[0]
+        own = self.translator.encode_photos(content)[0]
         return own + (code - own) * settings.strength
-
-
-def brightened(photos: np.ndarray) -> np.ndarray:
-    """A photo as the generator saw it when it was its own reference."""
-    return (255 * (photos / 255) ** OWN_REFERENCE_GAMMA + 0.5).astype(np.uint8)
 
 
 def _enlarged(avatar: np.ndarray, side: int, settings: Settings) -> np.ndarray:

@@ -9,7 +9,7 @@ from portrait_style.files import PathLike
 from portrait_style.gan.alignment import aligned_head
 from portrait_style.gan.layout import LAYOUT_VERSION, head_layout, layout_masks
 from portrait_style.images import Picture
-from portrait_style.networks.architecture import SIZE, Architecture
+from portrait_style.networks.architecture import OWN_REFERENCE_GAMMA, SIZE, Architecture
 from portrait_style.parsing.faces import landmarks_in
 from portrait_style.parsing.geometry import Frame, shrink
 from portrait_style.parsing.portrait import Portrait
@@ -28,8 +28,14 @@ class Translator:
             architecture = Architecture(**self._network.description["architecture"])
             self.fingerprint = str(self._network.description["fingerprint"])
             self.code_length = int(architecture.code)
-            # Whether it was trained on photos in anime proportions, with their layouts, and as their own references.
-            self.compact = bool(architecture.compact)
+            self._takes_layout = architecture.takes_layout
+            # How it was trained. In files that do not say, the recipe went with the shape.
+            trained = {
+                "reshaped": architecture.compact,
+                "own_reference_gamma": OWN_REFERENCE_GAMMA if architecture.compact else 1,
+            } | self._network.description
+            self.reshaped = bool(trained["reshaped"])  # Whether it takes photos in anime proportions.
+            self._own_reference_gamma = float(trained["own_reference_gamma"])
             self._layout_version = int(self._network.description.get("layout", 1))
         except (KeyError, TypeError, ValueError):
             raise InputError(
@@ -38,7 +44,7 @@ class Translator:
         if self._layout_version > LAYOUT_VERSION:
             raise InputError(f"{self._network.path}: its layout needs a newer portrait-style")
         # Whether its avatars follow a sketch of the whole face.
-        self.sketched = self.compact and self._layout_version > 1
+        self.sketched = self._takes_layout and self._layout_version > 1
         self._threads, self._device = threads, device
         # The file holds both halves side by side, and an empty batch leaves one of them idle.
         idle = 0 if device == "cpu" else 1  # cuDNN takes no empty batch.
@@ -49,25 +55,29 @@ class Translator:
     def encode(self, references: np.ndarray) -> np.ndarray:
         return self._network(self._no_faces, self._no_codes, to_batch(references))[1]
 
+    def encode_photos(self, photos: np.ndarray) -> np.ndarray:
+        """The codes that keep photos' own colours. Each is lightened as it was when it was its own reference."""
+        return self.encode((255 * (photos / 255) ** self._own_reference_gamma + 0.5).astype(np.uint8))
+
     def decode(self, contents: np.ndarray, codes: np.ndarray) -> np.ndarray:
         return to_pictures(self._network(to_batch(contents), codes.astype(np.float32), self._no_references)[0])
 
     def content(self, head: Portrait) -> np.ndarray:
         """What `decode` takes of an aligned head."""
         rgb = shrink(head.rgb, SIZE, SIZE)
-        if not self.compact:
+        if not self._takes_layout:
             return rgb
         return np.dstack([rgb, layout_masks(head_layout(head, self._layout_version), self._layout_version)])
 
     def content_of_crop(self, aligned: np.ndarray) -> np.ndarray:
         """The same for a SIZE² crop in an avatar's frame."""
-        if not self.compact:
+        if not self._takes_layout:
             return aligned
         frame = Frame((SIZE - 1) / 2, (SIZE - 1) / 2, SIZE)
         landmarker = load_network("landmarks", threads=self._threads, device=self._device)
         face = landmarks_in(aligned, frame.scaled(1, 0.1).to_picture(LANDMARK_CROP), landmarker)
         portrait = Portrait(Picture(aligned), (face,), self._threads, self._device)
-        return self.content(aligned_head(portrait, face, True, frame))
+        return self.content(aligned_head(portrait, face, self.reshaped, frame))
 
 
 def translate(

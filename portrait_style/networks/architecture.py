@@ -23,8 +23,8 @@ class Architecture:
     outer_kernel: int = 7
     decoder_kernel: int = 5
     padding: str = "reflect"
-    # Short paths from the photo into the decoder, a style code that knows where its colours were and reaches
-    # the last norm too, and 1 + γ.
+    # The layers alone: masks among the inputs, short paths from the photo into the decoder, a style code that knows
+    # where its colours were and reaches the last norm too, and 1 + γ.
     compact: bool = False
     asc: bool = True
     fst: bool = True
@@ -32,9 +32,13 @@ class Architecture:
     adaptive_norm: str = "polin"
 
     @property
+    def takes_layout(self) -> bool:
+        return self.compact
+
+    @property
     def inputs(self) -> int:
-        """A face's channels: RGB, and for the compact generator the four masks of its layout."""
-        return 7 if self.compact else 3
+        """A face's channels: RGB, and the four masks of its layout."""
+        return 7 if self.takes_layout else 3
 
 
 PRESETS = {

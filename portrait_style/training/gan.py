@@ -17,10 +17,10 @@ from portrait_style.filters import flattened
 from portrait_style.gan.layout import layout_masks
 from portrait_style.images import read_picture
 from portrait_style.metrics.distribution import InceptionFeatures, kid
-from portrait_style.networks.architecture import OWN_REFERENCE_GAMMA
 from portrait_style.networks.generator import Generator
 from portrait_style.networks.generator_files import export_generator
 from portrait_style.runtime import to_pictures
+from portrait_style.training.gan_recipes import RECIPES
 from portrait_style.training.options import GanOptions
 from portrait_style.training.sheets import write_sheet
 from portrait_style.training.task import Task
@@ -50,15 +50,16 @@ class GanTask(Task):
     def prepare(cls, options: GanOptions, folder: Path) -> GanOptions:
         aligned = options.aligned or folder / "aligned"
         if options.photos:
-            align_folders(options.photos, options.anime, aligned, options.architecture.compact)
+            align_folders(options.photos, options.anime, aligned, RECIPES[options.preset].reshaped)
         return dataclasses.replace(options, aligned=aligned)
 
     def __init__(self, options: GanOptions, device: torch.device) -> None:
         super().__init__(options, device)
         assert options.aligned is not None
+        self.recipe = RECIPES[options.preset]
         self.generator = self.adopt(Generator(options.architecture))
-        photos, anime, self.layout_version = aligned_files(options.aligned, options.architecture.compact)
-        version = self.layout_version if options.architecture.compact else None
+        photos, anime, self.layout_version = aligned_files(options.aligned, self.recipe.reshaped)
+        version = self.layout_version if options.architecture.takes_layout else None
         self.photos = to_device(load_all(lambda file: read_face(file, version, options.tidy), photos), device)
         self.anime = to_device(load_all(read_face, anime), device)
         self._kid_yardstick: tuple[InceptionFeatures, np.ndarray, float] | None = None
@@ -77,12 +78,14 @@ class GanTask(Task):
     def references_for(self, photos: Tensor) -> tuple[Tensor, Tensor]:
         """And which of them are anime. Some photos are their own, which teaches a code that keeps their colours."""
         drawn = ~Sampler.per_picture(photos).happens(0.08)
-        return channels_last(torch.where(drawn, self.draw(len(photos), self.anime), photos**OWN_REFERENCE_GAMMA)), drawn
+        own = photos**self.recipe.own_reference_gamma
+        return channels_last(torch.where(drawn, self.draw(len(photos), self.anime), own)), drawn
 
     def compile_networks(self) -> None:
         self.generator.compile()
 
     def export(self, path: Path, **facts: Any) -> None:
+        facts |= {"reshaped": self.recipe.reshaped, "own_reference_gamma": self.recipe.own_reference_gamma}
         export_generator(self.average, path, layout=self.layout_version, **facts)
 
     def report(self, sheet: Path) -> dict[str, float]:
