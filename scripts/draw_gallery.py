@@ -13,6 +13,8 @@ from portrait_style.parsing.geometry import shrink
 from portrait_style.styles import DEMO_PHOTO
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
+# The demo's sitter wears a hat, which would hide what an anime style gives: the hair.
+BAREHEADED = Path(__file__).with_name("astronaut.webp")
 
 
 def save(name: str, rows: list[list[Image.Image]], width: int) -> None:
@@ -28,6 +30,6 @@ if __name__ == "__main__":
     save("readme", [[Image.fromarray(photo.rgb), painted[0], *painted[2:]]], 360)
     save(
         "avatars",
-        [[ps.stylize(photo, name, "gan") for name in ("chestnut", "azure", "sakura", "raven", "blonde")]],
+        [[ps.stylize(BAREHEADED, name, "gan") for name in ("chestnut", "azure", "sakura", "raven", "blonde")]],
         256,
     )
