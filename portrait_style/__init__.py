@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from portrait_style.stylizer import Stylizer, stylize
     from portrait_style.video.clips import stylize_video
     from portrait_style.video.frames import VideoStylizer
+    from portrait_style.video.propagation.clips import propagate
 
 # ONNX Runtime reports its use to its makers, unless this is set before it loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -40,6 +41,7 @@ _MODULES = {
     "VideoStylizer": "video.frames",
     "builtin_styles": "styles",
     "parse": "parsing.portrait",
+    "propagate": "video.propagation.clips",
     "stylize": "stylizer",
     "stylize_files": "pipelines.batch",
     "stylize_video": "video.clips",
@@ -62,6 +64,7 @@ __all__ = [
     "VideoStylizer",
     "builtin_styles",
     "parse",
+    "propagate",
     "stylize",
     "stylize_files",
     "stylize_video",

@@ -91,22 +91,22 @@ class Watcher:
         if background is not None:
             flow = _anchored(flow, grey, last_grey, cv2.resize(background, grey.shape[::-1]))
         moved = sample(last, flow + pixel_grid(*now.shape[1::-1]))
-        change = functools.reduce(cv2.max, cv2.split(cv2.absdiff(moved, now))).astype(np.float32)
-        return Motion(flow, _ramp(cv2.GaussianBlur(change, (7, 7), 1.5), *CHANGE_LEVELS))
+        change = largest_channel(cv2.absdiff(moved, now)).astype(np.float32)
+        return Motion(flow, ramp(cv2.GaussianBlur(change, (7, 7), 1.5), *CHANGE_LEVELS))
 
 
 def _anchored(flow: np.ndarray, now: np.ndarray, last: np.ndarray, background: np.ndarray) -> np.ndarray:
     """Flow on a bare wall is noise, in which strokes would swim. There, they follow the camera."""
     grid = pixel_grid(*now.shape[::-1])
-    camera = _camera_flow(flow, now, background)
+    camera = camera_flow(flow, now, background)
     last, now = last.astype(np.float32), now.astype(np.float32)
     with_camera, by_itself = (cv2.absdiff(sample(last, grid + guess), now) for guess in (camera, flow))
-    own = np.maximum(_ramp(cv2.blur(with_camera - by_itself, (9, 9)), *OWN_MOTION_LEVELS), 1 - background)
+    own = np.maximum(ramp(cv2.blur(with_camera - by_itself, (9, 9)), *OWN_MOTION_LEVELS), 1 - background)
     return cv2.blendLinear(camera, flow, 1 - own, own)
 
 
-def _camera_flow(flow: np.ndarray, grey: np.ndarray, background: np.ndarray) -> np.ndarray:
-    """The shift, turn and zoom on which the background's corners agree. Without corners, none."""
+def camera_flow(flow: np.ndarray, grey: np.ndarray, background: np.ndarray, tolerance: float = 0.3) -> np.ndarray:
+    """The shift, turn and zoom on which the background's corners agree, to `tolerance`. Without corners, none."""
     clear = cv2.erode((background > 0.5).view(np.uint8), np.ones((15, 15), np.uint8))[::2, ::2]
     cornerness = cv2.cornerMinEigenVal(shrink(grey, *clear.shape[::-1]), 3)
     ys, xs = (2 * along for along in np.nonzero((clear > 0) & (cornerness > LEAST_CORNERNESS)))
@@ -114,11 +114,22 @@ def _camera_flow(flow: np.ndarray, grey: np.ndarray, background: np.ndarray) -> 
         return np.zeros_like(flow)
     grid = pixel_grid(*grey.shape[::-1])
     ys, xs = (along[:: len(along) // 400 + 1] for along in (ys, xs))
-    matrix, _ = cv2.estimateAffinePartial2D(grid[ys, xs], grid[ys, xs] + flow[ys, xs], ransacReprojThreshold=0.3)
+    matrix, _ = cv2.estimateAffinePartial2D(grid[ys, xs], grid[ys, xs] + flow[ys, xs], ransacReprojThreshold=tolerance)
     return np.zeros_like(flow) if matrix is None else cv2.transform(grid, matrix - np.eye(2, 3))
 
 
-def _ramp(values: np.ndarray, low: float, high: float) -> np.ndarray:
+def beyond_edge(flow: np.ndarray) -> np.ndarray:
+    """By how many pixels each place is led out of the picture; negative for those that stay in it."""
+    height, width = flow.shape[:2]
+    x, y = cv2.split(flow + pixel_grid(width, height))
+    return np.maximum(np.maximum(-x, x - (width - 1)), np.maximum(-y, y - (height - 1)))
+
+
+def largest_channel(pixels: np.ndarray) -> np.ndarray:
+    return functools.reduce(cv2.max, cv2.split(pixels))
+
+
+def ramp(values: np.ndarray, low: float, high: float) -> np.ndarray:
     return ((values - low) / (high - low)).clip(0, 1)
 
 

@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from portrait_style.cli import evaluate, serve, stylize, synth, tools, train
+from portrait_style.cli import evaluate, propagate, serve, stylize, synth, tools, train
 from portrait_style.cli.startup import tune_process
 from portrait_style.errors import (
     MEMORY_ADVICE,
@@ -40,7 +40,7 @@ def describe(
     """Turn a portrait photo into art."""
 
 
-for command in (stylize.stylize, tools.demo, tools.styles):
+for command in (stylize.stylize, propagate.propagate, tools.demo, tools.styles):
     app.command()(command)
 app.command(cls=tools.WithRegionColours)(tools.parse)
 app.command()(tools.save_style)

@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import typer
 
 from portrait_style.cli.flags import from_flags, with_flags
+from portrait_style.cli.outcomes import report, report_one
 from portrait_style.cli.startup import load_kernels_for, render_from_cold
 from portrait_style.cli.terminal import progress_bar, say
 from portrait_style.cli.tools import Overwrite
-from portrait_style.errors import MEMORY_ADVICE, InputError, PortraitStyleError, SettingError, is_out_of_memory
+from portrait_style.errors import SettingError
 from portrait_style.files import make_folder
 from portrait_style.outcome import Outcome
 from portrait_style.settings import Settings
-from portrait_style.video.formats import is_video
+from portrait_style.video.formats import format_of, is_frame_pattern, is_video
 
 if TYPE_CHECKING:
     from portrait_style.result import Trace
@@ -25,6 +26,8 @@ DEFAULT_FOLDER = "stylized"
 # Where stderr is a log and not a terminal, progress is a line after this many results.
 RESULTS_PER_LINE = 25
 CLEAR_LINE = "\r\x1b[2K"
+
+Fps = Annotated[float | None, typer.Option(help="The frames a second of a folder of frames. [25]")]
 
 
 class _Corrections(NamedTuple):
@@ -52,7 +55,12 @@ def stylize(
     ],
     output: Annotated[
         str | None,
-        typer.Option("--output", "-o", help=f"A file, or a folder. [PHOTO-STYLE.png; {DEFAULT_FOLDER}/ for several]"),
+        typer.Option(
+            "--output",
+            "-o",
+            help="A file, a folder, or for a clip's frames a pattern such as out/%04d.png. "
+            f"[PHOTO-STYLE.png; {DEFAULT_FOLDER}/ for several]",
+        ),
     ] = None,
     labels: Annotated[Path | None, typer.Option(help="The photo's corrected labels, as `parse` writes them.")] = None,
     points: Annotated[
@@ -64,6 +72,7 @@ def stylize(
     ] = None,
     save_guides: Annotated[Path | None, typer.Option(help="A folder for pictures of the guides and the field.")] = None,
     scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler, whose workers paint the pictures.")] = None,
+    fps: Fps = None,
     overwrite: Overwrite = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each picture.")] = False,
     **given: Any,
@@ -71,17 +80,23 @@ def stylize(
     """Paint photos, folders of them or videos in a style."""
     settings = from_flags(Settings, given)
     photo, style = photos[0], styles[0]
-    several = len(photos) > 1 or len(styles) > 1 or os.path.isdir(photo)  # noqa: PTH112, which never raises.
     to_folder = output is not None and (output.endswith(("/", os.sep)) or os.path.isdir(output))  # noqa: PTH112
+    is_folder = os.path.isdir(photo)  # noqa: PTH112, which never raises.
+    # A folder is a clip if its result is one.
+    to_clip = output is not None and not to_folder and (is_video(Path(output)) or is_frame_pattern(Path(output)))
+    is_clip = to_clip if is_folder else is_video(photo)
+    several = len(photos) > 1 or len(styles) > 1 or (is_folder and not is_clip)
+    if fps is not None and (several or not is_clip):
+        raise SettingError("--fps goes with one folder of frames, and a video for -o")
     corrections = _Corrections(labels, points, retakes or [])
     for_one_photo = bool(corrections.files or save_guides)
-    if for_one_photo and (several or scheduler or is_video(photo)):
+    if for_one_photo and (several or scheduler or is_clip):
         raise SettingError(
             "--labels, --points, --retake and --save-guides go with one photo in one style, on this machine"
         )
     if save_guides and not settings.synthesizes:
         raise SettingError("--save-guides has nothing to save: an anime avatar is drawn without guides")
-    if scheduler and any(map(is_video, photos)):
+    if scheduler and (is_clip or any(map(is_video, photos))):
         raise SettingError("a video is painted on one machine, since each frame needs the last: leave out --scheduler")
     if several or scheduler or (to_folder and not for_one_photo):
         if not to_folder and output is not None and _names_a_file(Path(output)):
@@ -92,22 +107,15 @@ def stylize(
     suffix = ".mp4" if is_video(photo) else ".png"
     file = Path(output or f"{photo.stem}-{Path(style).stem}{suffix}")
     file = file / f"{photo.stem}{suffix}" if to_folder else file
-    try:
-        if is_video(photo):
-            outcome = _paint_video(photo, style, file, settings, overwrite)
-        else:
-            outcome = _paint_photo(photo, style, file, settings, overwrite, corrections, save_guides)
-    except SettingError:
-        raise
-    except PortraitStyleError as error:
-        outcome = Outcome(photo, None, style, error=error)
-    except Exception as error:
-        if not is_out_of_memory(error):
-            raise
-        outcome = Outcome(photo, None, style, error=InputError(f"{photo}: {MEMORY_ADVICE}"))
-    _report(outcome, styles, as_json, set())
-    if outcome.error is not None:
-        raise typer.Exit(1)
+
+    def run() -> Outcome:
+        if is_clip:
+            if not is_frame_pattern(file):
+                format_of(file)  # A bare name would be a folder of frames, and the next time a folder for a video.
+            return _paint_video(photo, style, file, settings, overwrite, fps)
+        return _paint_photo(photo, style, file, settings, overwrite, corrections, save_guides)
+
+    report_one(run, photo, style, as_json)
 
 
 def _names_a_file(output: Path) -> bool:
@@ -152,12 +160,16 @@ def _save_guides(trace: "Trace", folder: Path, inputs: list[Path], overwrite: bo
         write_picture(path, Picture(rgb), overwrite=overwrite)
 
 
-def _paint_video(video: Path, style: str, output: Path, settings: Settings, overwrite: bool) -> Outcome:
+def _paint_video(
+    video: Path, style: str, output: Path, settings: Settings, overwrite: bool, fps: float | None
+) -> Outcome:
     from portrait_style.video.clips import stylize_video
 
     load_kernels_for(settings)
     with progress_bar(video.name) as progress:
-        return stylize_video(video, style, output, overwrite=overwrite, progress=progress, **settings.changed())
+        return stylize_video(
+            video, style, output, fps=fps, overwrite=overwrite, progress=progress, **settings.changed()
+        )
 
 
 def _paint_batch(
@@ -188,7 +200,7 @@ def _paint_batch(
         for count, outcome in enumerate(stack.enter_context(closing(batch.run(client))), 1):
             if sys.stdout.isatty() and sys.stderr.isatty():
                 print(CLEAR_LINE, end="")  # The bar is there, and draws itself again below.
-            _report(outcome, styles, as_json, said)
+            report(outcome, styles, as_json, said)
             failed += outcome.error is not None
             skipped += outcome.skipped
             progress(count / len(batch))
@@ -198,20 +210,3 @@ def _paint_batch(
         say(f"{len(batch) - skipped - failed} painted, {skipped} already done, {failed} failed")
     if failed:
         raise typer.Exit(1)
-
-
-def _report(outcome: Outcome, styles: list[str], as_json: bool, said: set[str]) -> None:
-    """`said` holds the notes so far: one about the style would come with every photo."""
-    for note in outcome.notes:
-        if note not in said:
-            said.add(note)
-            say(note)
-    if outcome.error is not None:
-        say(f"portrait-style: {outcome.error}")
-    elif outcome.style not in styles and any(map(os.path.isdir, styles)):
-        say(f"{outcome.input}: painted after {outcome.style}")
-    if as_json:
-        print(outcome.as_json(), flush=True)
-    elif outcome.output is not None:
-        # A name that is not valid text must not end the run.
-        print(os.fsencode(outcome.output).decode(sys.stdout.encoding, "backslashreplace"), flush=True)

@@ -1,5 +1,6 @@
 """Guided patch synthesis. Nothing at this level knows of faces."""
 
+from portrait_style.patchsynth.mending import Mender
 from portrait_style.patchsynth.schedule import Effort, Schedule
 from portrait_style.patchsynth.synthesizer import (
     Guide,
@@ -15,6 +16,7 @@ __all__ = [
     "Effort",
     "Guide",
     "InitialField",
+    "Mender",
     "Schedule",
     "Synthesis",
     "load_kernels",

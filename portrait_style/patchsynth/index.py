@@ -13,6 +13,7 @@ PIXELS_PER_SAMPLE = 8
 SAMPLES_PER_LEAF = 4
 TRIALS = 8  # Tests tried at each node,
 WITNESSES = 8  # on about this many of its patches.
+Index = tuple[np.ndarray, np.ndarray, np.ndarray]
 EMPTY_INDEX = (np.zeros((1, 4), np.uint8), np.zeros(2, np.int64), np.zeros(0, np.int32))
 
 
@@ -59,9 +60,7 @@ def _grow(
         span >>= 1
 
 
-def build_index(
-    guides: Plane, weights: np.ndarray, usable: np.ndarray, random: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def build_index(guides: Plane, weights: np.ndarray, usable: np.ndarray, random: np.random.Generator) -> Index:
     """(tests, starts, matches) of a complete binary tree whose root is node 1.
 
     Node n sends a patch to 2n + 1 if its byte at tests[n, :3] (row, column, channel) is above tests[n, 3], else to 2n.

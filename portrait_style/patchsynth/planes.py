@@ -60,6 +60,11 @@ def pyramid(picture: np.ndarray, levels: int) -> list[np.ndarray]:
     return pictures
 
 
+def plane_pyramid(pictures: list[np.ndarray], levels: int, patch_size: int) -> list[Plane]:
+    pyramids = [pyramid(picture, levels) for picture in pictures]
+    return [Plane.stack(level, patch_size) for level in zip(*pyramids, strict=True)]
+
+
 def bands(shape: Shape) -> list[tuple[int, int]]:
     """Runs of rows to share among threads. They depend on the shape alone, and so does the result."""
     height, width = shape

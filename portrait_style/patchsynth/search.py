@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from portrait_style.patchsynth import kernels
-from portrait_style.patchsynth.index import EMPTY_INDEX, build_index
+from portrait_style.patchsynth.index import EMPTY_INDEX, Index, build_index
 from portrait_style.patchsynth.planes import Plane, Shape, bands
 from portrait_style.patchsynth.schedule import Effort
 from portrait_style.threads import Workers
@@ -90,7 +90,9 @@ class Search:
 
         self.usage = sum(self.workers.map(resample, self.bands), np.zeros_like(self.usage))
 
-    def plan(self, effort: Effort, guidance: np.ndarray, random: np.random.Generator) -> None:
+    def plan(
+        self, effort: Effort, guidance: np.ndarray, random: np.random.Generator, index: Index | None = None
+    ) -> None:
         """Lay out the cycle of probes that sweeps go through: halving radii, with look-ups spread among them."""
         reach = int(min(effort.radius or np.inf, max(self.usable.shape)))
         radii = reach >> np.arange(reach.bit_length(), dtype=np.int64)
@@ -102,7 +104,7 @@ class Search:
         looks_up = np.diff(np.floor(np.arange(PROBE_CYCLE + 1) * effort.lookups)) > 0
         self.radii = np.where(looks_up, kernels.LOOK_UP, radii[np.cumsum(~looks_up) % len(radii)])
         if effort.lookups:
-            self.index = build_index(self.guides.source, self.guides.weights, self.usable, random)
+            self.index = index or build_index(self.guides.source, self.guides.weights, self.usable, random)
 
     def sweep(self, guidance: np.ndarray, random: np.random.Generator) -> None:
         """One pass, in the other direction than the last. Bands learn of each other's changes only afterwards."""

@@ -11,7 +11,7 @@ from numba.core import event
 from portrait_style.errors import InputError
 from portrait_style.patchsynth import checks
 from portrait_style.patchsynth.kernels import MAX_STYLE_CHANNELS
-from portrait_style.patchsynth.planes import Plane, pyramid
+from portrait_style.patchsynth.planes import Plane, plane_pyramid, pyramid
 from portrait_style.patchsynth.schedule import Effort, Schedule
 from portrait_style.patchsynth.search import NO_GUIDANCE, Search, Term, usable_centres
 from portrait_style.patchsynth.voting import Vote, Voter
@@ -131,7 +131,7 @@ def synthesize_with_field(
     work = [(effort.votes + 1) / 4**level for level, effort in enumerate(efforts)]
     with Workers(threads) as workers:
         groups = [[guide.source for guide in guides], [guide.target for guide in guides], [colours]]
-        stacks = workers.map(lambda group: _plane_pyramid(group, levels, patch_size), groups)
+        stacks = workers.map(lambda group: plane_pyramid(group, levels, patch_size), groups)
         for level in reversed(range(levels)):
             sources, targets, styles = (stack.pop() for stack in stacks)
             effort = efforts[level]
@@ -235,11 +235,6 @@ def _mask_pyramid(mask: np.ndarray | None, style_shape: tuple[int, ...], levels:
     if not mask.any():
         raise InputError("the source mask leaves no part of the style to use")
     return pyramid(np.ascontiguousarray(mask != 0) * np.uint8(255), levels)
-
-
-def _plane_pyramid(pictures: list[np.ndarray], levels: int, patch_size: int) -> list[Plane]:
-    pyramids = [pyramid(picture, levels) for picture in pictures]
-    return [Plane.stack(level, patch_size) for level in zip(*pyramids, strict=True)]
 
 
 def vote(

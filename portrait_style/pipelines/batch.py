@@ -14,7 +14,7 @@ from portrait_style.files import PathLike, check_output, make_folder, write_file
 from portrait_style.outcome import Outcome
 from portrait_style.pipelines.jobs import Painted, Painter, as_user_error
 from portrait_style.pipelines.output_paths import Entry, OutputPaths, style_name
-from portrait_style.pipelines.stamps import Stamp, digest, file_digest, read_stamp, stamped, style_digest
+from portrait_style.pipelines.stamps import Stamp, digest, file_digest, mp4_box, read_stamp, stamped, style_digest
 from portrait_style.settings import Settings
 from portrait_style.styles.sources import detached, is_builtin, is_path, style_inputs, with_sources
 from portrait_style.threads import resolve_threads
@@ -152,12 +152,21 @@ class Batch:
     def _do_video(self, entry: Entry, index: int) -> Outcome:
         output = self._layout.folders[index] / entry.result
         try:
-            from portrait_style.video.clips import paint_video
+            from portrait_style.video.clips import paint_clip
+            from portrait_style.video.opening import open_clip
 
-            self._claim(output)
+            job = digest(file_digest(entry.photo), self._digests[index])
+            if (outcome := self._without_painting(entry, index, job)) is not None:
+                return outcome
             stylizer = copy.copy(self._painter.stylizers[index])
             stylizer.settings = self._settings  # With every core again.
-            return paint_video(entry.photo, stylizer, output)
+            return paint_clip(
+                open_clip(entry.photo),
+                stylizer,
+                output,
+                self._overwrite,
+                trailer=lambda faces: mp4_box(Stamp(job, faces)),
+            )
         except Exception as error:  # Whatever one video does, the others go on.
             return self._failure(entry, index, error)
 

@@ -1,6 +1,7 @@
 """The stamp at the end of a folder's every result, by which a later run knows what is done.
 
-It is a PNG text chunk, so it is written with the picture or not at all, and a file that was cut short has none.
+It is a PNG text chunk or an MP4 `free` box, so it is written with the result or not at all, and a file that was cut
+short has none.
 """
 
 import functools
@@ -36,8 +37,18 @@ class Stamp:
 def stamped(png: bytes, stamp: Stamp) -> bytes:
     """Pillow's encoder puts text only before the pixels."""
     text = BytesIO()
-    PngImagePlugin.putchunk(text, b"tEXt", _PREFIX + f" job={stamp.job} faces={stamp.faces}.".encode())
+    PngImagePlugin.putchunk(text, b"tEXt", _text(stamp))
     return png[:-_END_BYTES] + text.getvalue() + png[-_END_BYTES:]
+
+
+def mp4_box(stamp: Stamp) -> bytes:
+    """For the end of a video. Its text lies as far from the end as a picture's does."""
+    body = b"free" + _text(stamp) + bytes(4 + _END_BYTES)
+    return (4 + len(body)).to_bytes(4) + body
+
+
+def _text(stamp: Stamp) -> bytes:
+    return _PREFIX + f" job={stamp.job} faces={stamp.faces}.".encode()
 
 
 def read_stamp(path: Path) -> Stamp | None:

@@ -96,7 +96,3 @@ def _find_sitter(clip: Clip, surveyed: Survey, settings: Settings) -> Portrait:
     if best is None:
         raise NoFaceError(f"{clip.path}: no face found")
     return best
-
-
-def paint_video(video: Path, stylizer: Stylizer, output: Path) -> Outcome:
-    return paint_clip(open_clip(video), stylizer, output, output.exists())

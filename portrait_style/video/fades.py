@@ -25,15 +25,23 @@ class Fade:
     share: float = 1.0  # Of the picture. The rest is a flat grey `level`.
     level: float = 0.0
 
+    @property
+    def inverse(self) -> "Fade":
+        return Fade(1 / self.share, self.level) if self.share else self
+
     def undone(self, picture: Picture) -> Picture:
-        return picture if self.share in (0, 1) else self._scaled(picture, 1 / self.share)
+        return self.inverse.applied(picture)
 
     def applied(self, picture: Picture) -> Picture:
-        return picture if self.share in (0, 1) else self._scaled(picture, self.share)
+        return dataclasses.replace(picture, rgb=self.applied_to(picture.rgb))
 
-    def _scaled(self, picture: Picture, gain: float) -> Picture:
-        rgb = cv2.addWeighted(picture.rgb, gain, picture.rgb, 0, self.level * (1 - gain))
-        return dataclasses.replace(picture, rgb=rgb)
+    def applied_to(self, pixels: np.ndarray) -> np.ndarray:
+        """RGB, or premultiplied RGBA."""
+        if self.share in (0, 1):
+            return pixels
+        rest = np.full(3, self.level * (1 - self.share))
+        matrix = np.column_stack([self.share * np.eye(3), rest if pixels.shape[2] == 3 else rest / 255])
+        return cv2.transform(pixels, matrix if pixels.shape[2] == 3 else np.vstack([matrix, [0, 0, 0, 1]]))
 
 
 NO_FADE = Fade()

@@ -89,7 +89,7 @@ class FolderWriter:
     """Frames wait in `stage` until all are painted."""
 
     def __init__(self, names: FrameNames, stage: Path) -> None:
-        self._names, self._stage = names, stage
+        self._names, self._stage, self.folder = names, stage, names.folder
         self._size: tuple[int, ...] | None = None
         self._count = 0
 

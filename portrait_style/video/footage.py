@@ -43,6 +43,8 @@ class Clip(ABC):
 
 
 class Writer(Protocol):
+    folder: Path  # The one that it writes in.
+
     def write(self, picture: Picture, original: VideoFrame) -> None: ...
 
 

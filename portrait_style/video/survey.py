@@ -23,9 +23,12 @@ EVEN_CONTRAST, MOST_GAIN = 45, 3
 @dataclass(frozen=True)
 class Survey:
     frames: int
-    size: tuple[int, ...]  # Of the first frame.
+    sizes: dict[int, tuple[int, ...]]  # By the frame from which each holds.
     fades: dict[int, Fade]
     shots: list[range]  # Blank frames are in none.
+
+    def size(self, index: int) -> tuple[int, ...]:
+        return self.sizes[max(start for start in self.sizes if start <= index)]
 
     def fade(self, index: int) -> Fade:
         return self.fades.get(index, NO_FADE)
@@ -35,7 +38,7 @@ def survey(clip: Clip) -> Survey:
     watcher = Watcher(max(THUMBNAIL))
     levels: list[Levels] = []
     novelties: list[float] = []
-    sizes: dict[int, tuple[int, ...]] = {}  # By the frame from which each holds.
+    sizes: dict[int, tuple[int, ...]] = {}
     size = None
     for index, frame in enumerate(clip.frames()):
         if frame.picture.rgb.shape[1::-1] != size:
@@ -53,7 +56,7 @@ def survey(clip: Clip) -> Survey:
         elif novelty > min(median(around or [0]) + CUT_EXCESS, CERTAIN_CUT) and not fades.keys() & {index - 1, index}:
             starts.add(index)
     shots = [range(start, stop) for start, stop in pairwise(sorted(starts)) if not levels[start].is_blank]
-    return Survey(len(levels), sizes[0], fades, shots)
+    return Survey(len(levels), sizes, fades, shots)
 
 
 def _evened(rgb: np.ndarray) -> np.ndarray:

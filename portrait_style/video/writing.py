@@ -20,8 +20,8 @@ from portrait_style.video.sound import Soundtrack
 
 
 class FileWriter:
-    def __init__(self, container: av.container.OutputContainer, target: Format, clip: Clip) -> None:
-        self._container, self._target, self._clip = container, target, clip
+    def __init__(self, container: av.container.OutputContainer, target: Format, clip: Clip, folder: Path) -> None:
+        self._container, self._target, self._clip, self.folder = container, target, clip, folder
         video = container.add_stream(target.video, clip.rate, options=dict(target.options))
         assert isinstance(video, av.VideoStream)
         video.time_base = video.codec_context.time_base = clip.time_base
@@ -76,7 +76,7 @@ def open_file_writer(path: Path, clip: Clip, overwrite: bool, trailer: Callable[
         try:
             with (
                 av.open(f"file:{temporary}", "w", target.container, container_options=dict(target.muxing)) as container,
-                closing(FileWriter(container, target, clip)) as writer,
+                closing(FileWriter(container, target, clip, temporary.parent)) as writer,
             ):
                 yield writer
                 writer.flush()

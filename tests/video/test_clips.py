@@ -82,3 +82,24 @@ def test_a_faceless_shot_shows_itself_in_a_whole_photo_anime(tmp_path, write_cli
     clip = write_clip(tmp_path / "in.mp4", [scenery, scenery[::-1], shot[0]])
     ps.stylize_video(clip, "sakura", tmp_path / "out", engine="gan", frame="photo")
     assert np.abs(frames_in(tmp_path / "out") - frames_in(clip))[:2].mean() < 10
+
+
+def test_a_finished_video_is_skipped_and_one_of_other_settings_is_not(tmp_path, write_clip, shot):
+    def run(**settings):
+        [outcome] = ps.stylize_files(clip, "oil", tmp_path / "out", **settings)
+        return outcome
+
+    clip = write_clip(tmp_path / "clip.ts", shot[:2])
+    first, again, other = run(), run(), run(seed=1)
+    assert (first.skipped, again.skipped, again.error, again.faces) == (False, True, None, 1)
+    assert "--overwrite" in str(other.error)
+    assert len(frames_in(first.output)) == 2
+
+
+def test_the_command_writes_frames_by_a_pattern_and_reads_a_folder_of_them(tmp_path, command, write_clip, shot):
+    clip, frames = write_clip(tmp_path / "in.mp4", shot[:2]), tmp_path / "frames"
+    assert command("stylize", clip, "--style", "oil", "-o", frames / "f%02d.png")[0] == 0
+    assert sorted(file.name for file in frames.iterdir()) == ["f00.png", "f01.png"]
+    assert command("stylize", frames, "--style", "sketch", "--fps", 10, "-o", tmp_path / "out.mp4")[0] == 0
+    with av.open(str(tmp_path / "out.mp4")) as result:
+        assert [frame.time for frame in result.decode(video=0)] == [0, 0.1]
