@@ -19,10 +19,10 @@ class NamedSpace:
     gamma: float | None = None  # None for sRGB's tone curve.
 
     def to_srgb(self, rgb: np.ndarray) -> np.ndarray:
-        light: np.ndarray = cv2.LUT(rgb, np.rint(self._light(np.arange(256)) * _LINEAR_STEPS).astype(np.uint16))
+        light = cv2.LUT(rgb, np.rint(self._light(np.arange(256)) * _LINEAR_STEPS).astype(np.uint16))
         light = cv2.transform(light, np.linalg.solve(SRGB._to_xyz(), self._to_xyz()))
         nearest_level = np.searchsorted(SRGB._light(np.arange(255) + 0.5) * _LINEAR_STEPS, np.arange(_LINEAR_STEPS + 1))
-        return nearest_level.astype(np.uint8)[light]
+        return nearest_level.astype(np.uint8)[light.astype(np.uint16, copy=False)]
 
     def _light(self, levels: np.ndarray) -> np.ndarray:
         values = levels / 255
