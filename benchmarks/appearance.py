@@ -10,14 +10,13 @@ import numpy as np
 
 import portrait_style as ps
 from portrait_style.exemplar.appearance import appearance_guide
-from portrait_style.exemplar.artwork import face_unit
 
 if __name__ == "__main__":
     correlations, differences = [], []
     for file in sys.argv[2:]:
         portrait = ps.parse(file, largest_only=True).fitted(800)
         student, teacher = (
-            appearance_guide(portrait.rgb, face_unit(portrait), ps.Settings(vgg=vgg)).ravel().astype(float)
+            appearance_guide(portrait.rgb, portrait.face_side, ps.Settings(vgg=vgg)).ravel().astype(float)
             for vgg in (None, Path(sys.argv[1]))
         )
         correlations.append(np.corrcoef(student, teacher)[0, 1])

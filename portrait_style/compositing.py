@@ -8,7 +8,6 @@ import numpy as np
 from portrait_style.filters import blend
 from portrait_style.images import Picture
 from portrait_style.parsing.portrait import Portrait
-from portrait_style.parsing.regions import Region
 from portrait_style.settings import Settings
 
 
@@ -19,7 +18,7 @@ def finish(painting: np.ndarray, shown: Portrait, settings: Settings) -> Picture
     some_faces = not settings.avatar and 0 < len(set(settings.faces)) < len(shown.faces)
     if some_faces or settings.background != "paint":
         photo = shown.resized(*size)
-        people = 1 - photo.mask(Region.BACKGROUND, softness=max(size) / 900)
+        people = photo.matte / np.float32(255)
         if some_faces:
             painting = blend(painting, photo.rgb, people * (1 - _nearest_to(photo, settings.faces)))
         if settings.background == "keep":

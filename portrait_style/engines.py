@@ -23,6 +23,7 @@ ENGINES = {
         "portrait_style.exemplar.engine:ExemplarEngine",
         options=(
             "colours",
+            "scene",
             "brush",
             "guide_weights",
             "region_styles",

@@ -42,3 +42,8 @@ def flattened(rgb: np.ndarray) -> np.ndarray:
     for _ in range(3):
         rgb = cv2.bilateralFilter(rgb, 7, 38, 3)
     return rgb
+
+
+def square(radius: float) -> np.ndarray:
+    """Many times faster to dilate with than a disc."""
+    return np.ones((2 * round(radius) + 1,) * 2, np.uint8)

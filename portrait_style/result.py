@@ -22,9 +22,10 @@ class Trace:
     notes: list[str] = dataclasses.field(default_factory=list)  # What the user should know, in plain words.
     style: str = ""  # The style that was used, which tells a folder's choice.
     # The exemplar engine's, at its working size: each guide's source and target, what patches were taken from,
-    # and for each pixel the x and y of its patch there.
+    # what they were assembled into, and for each pixel the x and y of its patch there.
     guides: dict[str, tuple[np.ndarray, np.ndarray]] = dataclasses.field(default_factory=dict)
     source: np.ndarray | None = None
+    assembled: np.ndarray | None = None
     field: np.ndarray | None = None
 
     def __getstate__(self) -> dict[str, object]:
@@ -71,7 +72,7 @@ class Result:
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the picture in the format of the extension."""
-        write_picture(check_picture_output(path, overwrite=overwrite), self.picture)
+        write_picture(check_picture_output(path, overwrite=overwrite), self.picture, overwrite=overwrite)
 
     def _repr_png_(self) -> bytes:
         """What a notebook shows."""

@@ -51,7 +51,7 @@ def paint_retouched(
             soft = smooth(where, SOFTNESS * max(where.shape))
             placed = cv2.resize(engine.in_frame(soft, photo, settings), rgb.shape[1::-1])
             rgb = blend(rgb, latest.rgb, placed / np.float32(255))
-        trace.style, trace.guides, trace.source, trace.field = part.style, part.guides, part.source, part.field
+        vars(trace).update(vars(part), progress=trace.progress)
     trace.notes[:] = dict.fromkeys(trace.notes)
     return Painting(rgb, latest.shown)
 

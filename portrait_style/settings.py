@@ -13,7 +13,7 @@ from typing import Annotated, Any
 from portrait_style.engines import ENGINES, EngineKind
 from portrait_style.errors import SettingError
 
-GUIDE_NAMES = ("semantic", "position", "appearance", "tone", "contrast", "alignment")
+GUIDE_NAMES = ("semantic", "position", "appearance", "tone", "contrast", "alignment", "orientation")
 STYLED_REGIONS = ("background", "skin", "hair", "cloth")
 LARGEST_SIZE = 16_384
 
@@ -21,13 +21,13 @@ CHOICES = {
     "engine": tuple(ENGINES),
     "preset": ("default", "paper"),
     "frame": (None, "photo", "face"),
-    "colours": ("artwork", "photo"),
+    "colours": ("sitter", "artwork", "photo"),
     "background": ("paint", "keep", "clear"),
     "skin": ("photo", "reference"),
     "landmarks": ("shipped", "face-alignment"),
     "device": ("cpu", "cuda"),
 }
-RANGES = {"strength": (0, 1), "brush": (0.25, 4), "blend": (0, 1), "dpi": (1, 10_000)}
+RANGES = {"strength": (0, 1), "brush": (0.25, 4), "blend": (0, 1), "scene": (0, 1), "dpi": (1, 10_000)}
 WHOLE_RANGES = {"seed": (0, math.inf), "size": (16, LARGEST_SIZE), "threads": (1, 1024), "appearance_layer": (1, 5)}
 # A Stylizer reads these when it prepares the style, so one call cannot change them.
 PREPARED = (
@@ -63,7 +63,8 @@ class Settings:
         None
     )
 
-    colours: Annotated[str, "Exemplar: the artwork's colours, or the photo's."] = "artwork"
+    colours: Annotated[str, "Exemplar: the sitter's own colours, all the artwork's, or all the photo's."] = "sitter"
+    scene: Annotated[float, "Exemplar: how much of the photo's background is depicted, from 0 to 1."] = 0.3
     brush: Annotated[float, "Exemplar: the size of the strokes, from 0.25 to 4."] = 1.0
     guide_weights: Annotated[Mapping[str, float], f"Exemplar: GUIDE=X, for {', '.join(GUIDE_NAMES)}. Repeatable."] = (
         field(default_factory=dict)

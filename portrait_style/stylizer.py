@@ -18,6 +18,7 @@ from portrait_style.result import Result, Trace
 from portrait_style.retouching import paint_retouched, read_areas
 from portrait_style.settings import PREPARED, Settings
 from portrait_style.styles.files import write_style
+from portrait_style.styles.sources import detached, with_sources
 
 
 class Stylizer:
@@ -27,7 +28,8 @@ class Stylizer:
     """
 
     def __init__(self, style: Any, engine: str = "exemplar", preset: str = "default", **settings: Any) -> None:
-        self.settings = Settings().replace(engine=engine, preset=preset, **settings)
+        given = Settings().replace(engine=engine, preset=preset, **settings)
+        self.settings = given.replace(**with_sources(given, detached))
         # Each engine's libraries load only when it is chosen.
         self.engine: Engine = pkgutil.resolve_name(self.settings.kind.implementation)(style, self.settings)
 
@@ -75,7 +77,7 @@ class Stylizer:
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the prepared style as a .style file, which opens without running a network."""
-        write_style(check_output(path, overwrite=overwrite), self.engine.prepared_style())
+        write_style(check_output(path, overwrite=overwrite), self.engine.prepared_style(), overwrite=overwrite)
 
 
 def require_faces(portrait: Portrait, settings: Settings) -> None:

@@ -8,10 +8,10 @@ style, so no reference ships.
 
 import dataclasses
 import sys
+from pathlib import Path
 
 import portrait_style as ps
 from portrait_style.networks.architecture import SIZE
-from portrait_style.styles import DEMO_PHOTO
 from portrait_style.styles.files import write_style
 
 if __name__ == "__main__":
@@ -19,5 +19,5 @@ if __name__ == "__main__":
     for style in ps.builtin_styles().values():
         if style.engine == "gan":
             stylizer = ps.Stylizer(references.get(style.name, style.name), "gan", skin="reference", size=SIZE)
-            drawn = stylizer.render(DEMO_PHOTO).picture
+            drawn = stylizer.render(Path(__file__).with_name("astronaut.webp")).picture
             write_style(style.path, dataclasses.replace(stylizer.engine.prepared_style(), picture=drawn))

@@ -4,6 +4,7 @@ python scripts/paint_exemplars.py
 """
 
 import math
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,7 +14,7 @@ import portrait_style as ps
 from portrait_style import Region
 from portrait_style.filters import smooth
 from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
-from portrait_style.styles import DEMO_PHOTO, builtin_styles
+from portrait_style.styles import builtin_styles
 
 # Painted at twice this size, then halved, which softens the strokes' edges.
 WIDTH, HEIGHT = 800, 1000
@@ -26,7 +27,7 @@ class Sitter:
     """What a painter takes from the photo: regions, light, and the direction of forms."""
 
     def __init__(self) -> None:
-        parsed = ps.parse(DEMO_PHOTO)
+        parsed = ps.parse(Path(__file__).with_name("astronaut.webp"))
         view = parsed.faces[0].frame.scaled(2.75, 0.22)
         step = view.side / SHAPE[1]
         matrix = np.array([[step, 0, view.x - view.side / 2], [0, step, max(view.y - step * SHAPE[0] / 2, 0)]])

@@ -1,7 +1,7 @@
 """Any artwork, face and labels that pass the readers must paint."""
 
 import numpy as np
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import portrait_style as ps
@@ -22,7 +22,7 @@ def odd_portrait(draw, template, with_face):
     return ps.Portrait(Picture(rgb, alpha), (face,) * with_face, known_labels=labels)
 
 
-@settings(max_examples=50, deadline=None, derandomize=True, database=None)
+@settings(max_examples=50, deadline=None, derandomize=True, database=None, phases=[Phase.generate])
 @given(st.data())
 def test_odd_pictures_paint(portrait, data):
     draw, template = data.draw, portrait.faces[0]
@@ -38,7 +38,7 @@ def test_odd_pictures_paint(portrait, data):
             "style": odd_portrait(draw, template, draw(st.booleans())),
             "preset": draw(st.sampled_from(["default", "paper"])),
             "brush": draw(st.sampled_from([0.25, 1, 4])),
-            "colours": draw(st.sampled_from(["artwork", "photo"])),
+            "colours": draw(st.sampled_from(["sitter", "artwork", "photo"])),
         }
     else:
         options |= {"style": "azure", "engine": "gan"}

@@ -19,7 +19,7 @@ DEMO_STYLE = "oil"
 
 
 def demo(output: Output = Path("demo.png"), overwrite: Overwrite = False) -> None:
-    """Paint a NASA portrait in a built-in style."""
+    """Paint a public-domain portrait in a built-in style."""
     from portrait_style.images import check_picture_output, read_picture, write_picture
 
     check_picture_output(output, overwrite=overwrite)

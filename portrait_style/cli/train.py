@@ -66,9 +66,13 @@ def label(
     check_output(output, overwrite=overwrite)
     files = training_pictures(folder)
     if aligned is not None:
-        write_faces(output, label_aligned(files, np.reshape(aligned, (3, 2))))
+        write_faces(output, label_aligned(files, np.reshape(aligned, (3, 2))), overwrite=overwrite)
     elif yunet is not None:
-        write_faces(output, Teachers(yunet, dlib).label(track(files, "Labelling", console=Console(stderr=True))))
+        write_faces(
+            output,
+            Teachers(yunet, dlib).label(track(files, "Labelling", console=Console(stderr=True))),
+            overwrite=overwrite,
+        )
     else:
         raise SettingError("give --yunet, or --aligned for a set that is aligned already")
     print(output)

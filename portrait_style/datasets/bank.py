@@ -78,13 +78,16 @@ class PictureBank:
     """Pictures of any shape, stored stretched to one square. Views undo the stretch."""
 
     def __init__(self, sources: Sequence[Path | np.ndarray], side: int, device: torch.device) -> None:
-        def load(source: Path | np.ndarray) -> tuple[np.ndarray, tuple[int, ...]]:
-            rgb = read_picture(source).rgb
-            method = cv2.INTER_AREA if min(rgb.shape[:2]) > side else cv2.INTER_LINEAR
-            return cv2.resize(rgb, (side, side), interpolation=method), rgb.shape[1::-1]
+        pixels = np.empty((len(sources), side, side, 3), np.uint8)
 
-        pixels, sizes = zip(*load_all(load, sources), strict=True)
-        self.pixels = to_device(pixels, device)
+        def load(index: int) -> tuple[int, ...]:
+            rgb = read_picture(sources[index]).rgb
+            method = cv2.INTER_AREA if min(rgb.shape[:2]) > side else cv2.INTER_LINEAR
+            pixels[index] = cv2.resize(rgb, (side, side), interpolation=method)
+            return rgb.shape[1::-1]
+
+        sizes = load_all(load, range(len(sources)))
+        self.pixels = torch.from_numpy(pixels).to(device).permute(0, 3, 1, 2)
         self.sizes = torch.tensor(sizes, dtype=torch.float32, device=device)
 
     def __len__(self) -> int:

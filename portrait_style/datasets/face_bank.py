@@ -13,6 +13,7 @@ from portrait_style.datasets.faces import LabelledFace, by_picture, read_faces
 from portrait_style.parsing.geometry import face_frame
 
 MOST_FACES = 4
+MOST_BACKDROPS = 3000
 STORED_SIDE = 288
 
 
@@ -49,6 +50,7 @@ class FaceBank:
             (x0, y0), (x1, y1) = bounds.clip(1, STORED_SIDE - 1).astype(int)
             strips.append(max((rgb[:y0], rgb[y1:], rgb[:, :x0], rgb[:, x1:]), key=np.size))
         roomy = sorted(strips, key=np.size)[len(strips) // 2 :]
+        roomy = roomy[:: len(roomy) // MOST_BACKDROPS + 1]
         return [cv2.copyMakeBorder(strip, *_padding_to_square(strip), cv2.BORDER_WRAP) for strip in roomy]
 
 

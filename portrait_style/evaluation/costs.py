@@ -9,10 +9,8 @@ from typing import Any
 
 from portrait_style.errors import PortraitStyleError
 from portrait_style.evaluation.patches import energy
-from portrait_style.exemplar.artwork import face_unit
 from portrait_style.exemplar.presets import choose_recipe
 from portrait_style.images import Picture
-from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.settings import Settings
 from portrait_style.stylizer import Stylizer
@@ -44,9 +42,8 @@ def peak_memory(photo: Path, style: Path, settings: Settings) -> float:
 
 
 def painting_energy(stylizer: Stylizer, photo: Portrait) -> float:
-    """Of the exemplar engine's painting at its working size, under the guides and weights that made it."""
-    result = stylizer.render(photo)
-    trace, weights = result.trace, choose_recipe(stylizer.settings, face_unit(photo)).weights
-    assert trace.source is not None and trace.field is not None
+    """Of the exemplar engine's patches at their working size, under the guides and weights that made it."""
+    trace, weights = stylizer.render(photo).trace, choose_recipe(stylizer.settings, photo.face_side).weights
+    assert trace.source is not None and trace.assembled is not None
     guides = [(source, target, weights[name]) for name, (source, target) in trace.guides.items()]
-    return energy(shrink(result.picture.rgb, *trace.field.shape[1::-1]), trace.source, guides)
+    return energy(trace.assembled, trace.source, guides)

@@ -64,8 +64,13 @@ def make_study(
     identity, question = secrets.token_hex(8), question or QUESTIONS[design]
     study = {"format": FORMAT, "id": identity, "trials": shown, "pictures": pictures}
     key = [{"pair": pair["name"], "methods": list(outputs)} for pair, outputs in drawn]
-    write_document(output / KEY, "study key", {"id": identity, "design": design, "question": question, "trials": key})
-    write_bytes(output / PAGE, render_page("study.html", study=study, question=question))
+    write_document(
+        output / KEY,
+        "study key",
+        {"id": identity, "design": design, "question": question, "trials": key},
+        overwrite=False,
+    )
+    write_bytes(output / PAGE, render_page("study.html", study=study, question=question), overwrite=False)
     return output / PAGE
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from portrait_style.errors import InputError, OutputError
-from portrait_style.files import replacing
+from portrait_style.files import write_file
 from portrait_style.images import Picture, encode_png, read_picture
 from portrait_style.pipelines.stamps import Stamp, digest, read_stamp, stamped
 
@@ -32,14 +32,14 @@ def make_folder(folder: Path) -> None:
         raise OutputError(f"{folder}: the folder cannot be made: {error.strerror}") from error
 
 
-def write_bytes(path: Path, content: bytes) -> None:
+def write_bytes(path: Path, content: bytes, *, overwrite: bool | None = None) -> None:
     make_folder(path.parent)
-    with replacing(path) as temporary:
-        temporary.write_bytes(content)
+    write_file(path, content, overwrite=overwrite)
 
 
-def write_document(path: Path, kind: str, content: dict[str, Any]) -> None:
-    write_bytes(path, json.dumps({"format": FORMAT, "kind": kind} | content, indent=1, allow_nan=False).encode())
+def write_document(path: Path, kind: str, content: dict[str, Any], *, overwrite: bool | None = None) -> None:
+    text = json.dumps({"format": FORMAT, "kind": kind} | content, indent=1, allow_nan=False)
+    write_bytes(path, text.encode(), overwrite=overwrite)
 
 
 def read_document(path: Path, kind: str) -> dict[str, Any]:

@@ -1,72 +1,41 @@
-"""An artwork, and the source that is laid out from it for a photo of a given size and pose."""
+"""An artwork, and the copies of it that sources are laid out from."""
 
 import dataclasses
 import functools
 import math
 import weakref
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from portrait_style.exemplar.guides import Subject, stroke_band
+from portrait_style.exemplar.brushwork import STROKE_GAIN, calm, interior, strokes_of
+from portrait_style.exemplar.dabs import with_dabs
+from portrait_style.exemplar.guides import Subject
+from portrait_style.exemplar.layout import Placement, lay_out
 from portrait_style.exemplar.margins import painted_area
-from portrait_style.exemplar.materials import GROUPS, choose_donors, materials, region_areas
-from portrait_style.exemplar.skin import false_skin
-from portrait_style.filters import disc, look_up
+from portrait_style.exemplar.materials import SKIN, Materials, as_published
+from portrait_style.exemplar.palette import Palette
+from portrait_style.exemplar.presets import Recipe
+from portrait_style.exemplar.source import Piece, Source
 from portrait_style.parsing.faces import Face
-from portrait_style.parsing.geometry import JAW, mirrored
+from portrait_style.parsing.geometry import JAW, hull_mask, scaling
 from portrait_style.parsing.portrait import Portrait
-from portrait_style.parsing.regions import Region
+from portrait_style.parsing.refine import draw_parts
+from portrait_style.parsing.regions import COARSE
 from portrait_style.settings import Settings
 from portrait_style.threads import cached
 
 LONGEST_SIDE = 4096
-# Beyond this, enlarging an artwork only blurs it.
-MOST_ENLARGEMENT = 2.5
-# A mirrored copy of the face, this many face sides wide, offers its lines at the opposite slopes.
-FACE_COPY_SIDE = 1.3
+# The palette is read at this size of face, or less where the picture's longer side would pass the second.
+PALETTE_FACE_SIDE, PALETTE_SIDE = 130, 600
+LEAST_SKIN = 0.55  # Of a face, from brows to chin.
+LEAST_USABLE = 0.02  # Of a copy: a rule that leaves less is dropped.
 
 
 def head_turn(face: Face) -> float:
     """From −1, looking to the picture's left, to 1."""
     left, right = (float(np.linalg.norm(face.landmarks[JAW][end] - face.landmarks[30])) for end in (1, 15))
     return (left - right) / (left + right + 1e-6)
-
-
-@dataclass(frozen=True)
-class Placement:
-    """What a source depends on. Its sizes are rounded, so that similar photos share one source."""
-
-    unit: float
-    pixels: float
-    mirrored: bool
-    guides: tuple[str, ...]
-    published: bool
-    brush: float
-    # The settings that matter, since a Settings cannot be hashed.
-    settings: tuple[tuple[str, object], ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Piece:
-    """A copy of the artwork: a (2, 3) map from the piece's pixels to the artwork's, and its width and height."""
-
-    matrix: np.ndarray
-    size: tuple[int, int]
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """Copies of an artwork side by side, with their guides and where patches may be taken."""
-
-    rgb: np.ndarray
-    usable: np.ndarray
-    labels: np.ndarray
-    guides: dict[str, np.ndarray]
-    pieces: tuple[Piece, ...]
-    boldness: dict[Region, float]
-    donors: np.ndarray | None = None
 
 
 class Artwork:
@@ -83,131 +52,89 @@ class Artwork:
         return Artwork, (self.portrait,)
 
     @cached
+    def palette(self) -> Palette:
+        longer = max(self.portrait.rgb.shape[:2])
+        small = self.portrait.fitted(min(round(longer * PALETTE_FACE_SIDE / self.portrait.face_side), PALETTE_SIDE))
+        matrix = scaling(small.rgb.shape[1::-1], self.portrait.rgb.shape[1::-1])
+        return Palette.of(cv2.cvtColor(small.rgb, cv2.COLOR_RGB2YCrCb), self._materials(small, matrix))
+
+    @cached
     def _painted_area(self) -> np.ndarray:
         return painted_area(self.portrait)
 
-    def place(self, photo: Portrait, guides: tuple[str, ...], settings: Settings) -> Placement:
+    def place(self, photo: Portrait, recipe: Recipe, settings: Settings) -> Placement:
         turns = [head_turn(portrait.faces[0]) if portrait.faces else 0 for portrait in (photo, self.portrait)]
-        relevant = ("preset", "vgg", "appearance_layer", "networks", "threads", "device")
+        relevant = ("vgg", "appearance_layer", "networks", "threads", "device")
         return Placement(
-            unit=_rounded(face_unit(photo), 12),
+            unit=_rounded(photo.face_side, 12),
             pixels=_rounded(photo.rgb.shape[0] * photo.rgb.shape[1], 2),
             mirrored=turns[0] * turns[1] < -0.004,
-            guides=guides,
-            published=settings.preset == "paper",
+            guides=tuple(name for name, weight in recipe.weights.items() if weight) or ("semantic",),
+            published=recipe.published,
+            part_share=recipe.part_share * bool(self.portrait.faces),
             brush=settings.brush,
             settings=tuple((name, getattr(settings, name)) for name in relevant),
         )
 
     def _lay_out(self, placement: Placement) -> Source:
-        brush, placement = placement.brush, dataclasses.replace(placement, brush=1)
-        height, width = self.portrait.rgb.shape[:2]
-        filling = math.sqrt(placement.pixels / (height * width))
-        if placement.published or not self.portrait.faces:
-            scale = min(filling * brush, MOST_ENLARGEMENT * max(brush, 1))
-            whole = self._copy(scale, False, placement)
-            return dataclasses.replace(
-                whole, donors=choose_donors(region_areas(whole.labels, whole.usable), placement.unit)
-            )
-
-        matching = min(placement.unit / self.portrait.faces[0].frame.side, MOST_ENLARGEMENT)
-        main = self._copy(matching, placement.mirrored, placement)
-        donors = choose_donors(region_areas(main.labels, main.usable), matching * self.portrait.faces[0].frame.side)
-        face = self.portrait.faces[0].moved(cv2.invertAffineTransform(main.pieces[0].matrix))
-        others = []
-        # Around a small face, the surroundings still want strokes in proportion to the picture.
-        surrounding = min(max(matching, 0.62 * filling), max(matching, 1.5)) * brush
-        if abs(math.log(surrounding / matching)) > 0.2:
-            other = self._copy(surrounding, placement.mirrored, placement)
-            handed_over = (Region.BACKGROUND, Region.CLOTH) if brush == 1 else tuple(Region)[: Region.GLASSES]
-            # The first copy keeps what lies near its features, or near the head, and the second gives the rest.
-            reach = 0.06 * face.frame.side
-            kept = [
-                cv2.dilate(np.isin(part, handed_over, invert=True).view(np.uint8), disc(reach))
-                for part in (main.labels, other.labels)
-            ]
-            if brush == 1:
-                kept[1] = look_up(other.labels, (GROUPS == Region.SKIN).astype(np.uint8))
-            main = dataclasses.replace(main, usable=main.usable * (kept[0] > 0))
-            others.append(dataclasses.replace(other, usable=other.usable * (kept[1] == 0)))
-        return _side_by_side([main, _mirrored_face(main, face), *others], donors)
+        shared = dataclasses.replace(placement, brush=1)
+        return lay_out(self.portrait, placement, lambda scale, flipped: self._copy(scale, flipped, shared))
 
     def _make_copy(self, scale: float, flipped: bool, placement: Placement) -> Source:
+        piece = self._piece(scale, flipped, placement.pixels)
+        portrait, settings = self.portrait.viewed(piece.matrix, piece.size), Settings(**dict(placement.settings))  # type: ignore[arg-type]
+        colours = cv2.cvtColor(portrait.rgb, cv2.COLOR_RGB2YCrCb)
+        if placement.published:
+            paint, relief = portrait.rgb, None
+            labels, usable = as_published(portrait.labels), np.ones(piece.size[::-1], np.uint8)
+        else:
+            materials = self._materials(portrait, piece.matrix)
+            labels, inside = materials.labels, materials.usable
+            assert inside is not None
+            paint = strokes_of(colours, materials)
+            usable = _or_else(inside & calm(paint, materials, portrait.faces[:1]), inside)
+            paint = with_dabs(paint, colours, dataclasses.replace(materials, usable=usable), self.palette)
+            relief = cv2.copyTo((paint[..., 0] - np.float32(128)) / np.float32(STROKE_GAIN), inside)
+        shade, materials = cv2.extractChannel(colours, 0), Materials(labels, placement.unit, usable)
+        subject = Subject(portrait, materials, settings, placement.part_share, shade, relief)
+        return Source(paint, usable, labels, subject.guides(placement.guides), (piece,))
+
+    def _piece(self, scale: float, flipped: bool, photo_pixels: float) -> Piece:
         """The artwork at `scale`, cut down around its face if that is much larger than the photo."""
         height, width = self.portrait.rgb.shape[:2]
-        kept = min(math.sqrt(1.5 * placement.pixels / (height * width)) / scale, 1)
+        kept = min(math.sqrt(1.2 * photo_pixels / (height * width)) / scale, 1)
         extent = np.array([width, height]) * kept
         frame = self.portrait.faces[0].frame.scaled(1, 0.4) if self.portrait.faces else None
         middle = np.array([frame.x, frame.y] if frame else [width / 2, height / 2])
         corner = (middle - extent / 2).clip(0, np.array([width, height]) - extent)
         size = tuple(np.maximum(np.round(extent * scale), 8).astype(int).tolist())
         step = extent / size * (-1 if flipped else 1, 1)
-        matrix = np.column_stack([np.diag(step), corner + (extent[0] * flipped, 0) + step / 2 - 0.5])
-        portrait = self.portrait.viewed(matrix, size)
-        if placement.published:
-            labels, usable = portrait.labels, np.full(portrait.labels.shape, 255, np.uint8)
-        else:
-            labels = materials(portrait, in_artwork=True) if portrait.faces else np.zeros(size[::-1], np.uint8)
-            usable = self.portrait.view_of_map(self._painted_area, matrix, size, cv2.INTER_NEAREST)
-            if portrait.faces and portrait.known_labels is None:
-                usable[false_skin(labels, portrait.rgb, portrait.faces[0])] = 0
-        settings = Settings().replace(**dict(placement.settings))
-        subject = Subject(portrait, labels, placement.unit, settings, GROUPS, usable, bool(portrait.faces))
-        guides, boldness = subject.guides(placement.guides), stroke_band(portrait.rgb, subject)[1]
-        return Source(portrait.rgb, usable, labels, guides, (Piece(matrix, size),), boldness)
+        return Piece(np.column_stack([np.diag(step), corner + (extent[0] * flipped, 0) + step / 2 - 0.5]), size)
+
+    def _materials(self, copy: Portrait, matrix: np.ndarray) -> Materials:
+        labels = _trusted_labels(copy)
+        painted = (
+            self.portrait.view_of_map(self._painted_area, matrix, labels.shape[::-1], cv2.INTER_NEAREST) > 0
+        ).view(np.uint8)
+        usable = _or_else(painted & interior(labels, copy.face_side), _or_else(painted, np.ones_like(painted)))
+        return Materials(labels, copy.face_side, usable)
 
 
-def face_unit(photo: Portrait) -> float:
-    return max(photo.faces[0].frame.side if photo.faces else min(photo.rgb.shape[:2]) / 3, 8)
+def _or_else(mask: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return mask if cv2.countNonZero(mask) > LEAST_USABLE * mask.size else other
+
+
+def _trusted_labels(portrait: Portrait) -> np.ndarray:
+    """Without a face it is all one texture. The parser can take a face in flat or strange colours for cloth."""
+    if not portrait.faces:
+        return np.zeros(portrait.rgb.shape[:2], np.uint8)
+    labels, face = portrait.labels, portrait.faces[0]
+    inside = hull_mask(face.landmarks, labels.shape)
+    if portrait.known_labels is None and inside.any() and (COARSE[labels[inside]] == SKIN).mean() < LEAST_SKIN:
+        labels = np.where(inside, SKIN, labels).astype(np.uint8)
+        draw_parts(labels, portrait.rgb, face)
+    return labels
 
 
 def _rounded(size: float, steps_per_doubling: int) -> float:
     return 2 ** (round(math.log2(size) * steps_per_doubling) / steps_per_doubling)
-
-
-def _mirrored_face(main: Source, face: Face) -> Source:
-    frame = face.frame
-    side = max(round(frame.side * FACE_COPY_SIDE), 8)
-    matrix = mirrored(np.array([[1.0, 0, round(frame.x - side / 2)], [0, 1, round(frame.y - side / 2)]]), side)
-
-    def cut(pixels: np.ndarray) -> np.ndarray:
-        return cv2.warpAffine(pixels, matrix, (side, side), flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
-
-    guides = {name: cut(guide) for name, guide in main.guides.items()}
-    if "alignment" in guides:
-        guides["alignment"][..., 0] = 255 - guides["alignment"][..., 0]
-    piece = Piece(main.pieces[0].matrix @ np.vstack([matrix, [0, 0, 1]]), (side, side))
-    return Source(cut(main.rgb), cut(main.usable), cut(main.labels), guides, (piece,), main.boldness)
-
-
-def _side_by_side(parts: list[Source], donors: np.ndarray) -> Source:
-    sizes = [part.pieces[0].size for part in parts]
-    usable = [cv2.copyMakeBorder(part.usable[1:-1, 1:-1], 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=0) for part in parts]
-    return Source(
-        rgb=pack([part.rgb for part in parts], sizes),
-        usable=pack(usable, sizes),
-        labels=pack([part.labels for part in parts], sizes),
-        guides={name: pack([part.guides[name] for part in parts], sizes) for name in parts[0].guides},
-        pieces=tuple(part.pieces[0] for part in parts),
-        boldness=parts[0].boldness,
-        donors=donors,
-    )
-
-
-def corners(sizes: list[tuple[int, int]]) -> tuple[list[tuple[int, int]], tuple[int, int]]:
-    """Where pieces go when they fill columns as tall as the tallest, and the width and height of it all."""
-    tallest, placed, x, y, right = max(height for _, height in sizes), [], 0, 0, 0
-    for width, height in sizes:
-        if y + height > tallest:
-            x, y = right, 0
-        placed.append((x, y))
-        y, right = y + height, max(right, x + width)
-    return placed, (right, tallest)
-
-
-def pack(pictures: list[np.ndarray], sizes: list[tuple[int, int]]) -> np.ndarray:
-    places, (width, height) = corners(sizes)
-    sheet = np.zeros((height, width, *pictures[0].shape[2:]), np.uint8)
-    for picture, (x, y) in zip(pictures, places, strict=True):
-        sheet[y : y + picture.shape[0], x : x + picture.shape[1]] = picture
-    return sheet

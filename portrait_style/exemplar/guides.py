@@ -7,8 +7,18 @@ import cv2
 import numpy as np
 
 from portrait_style.exemplar.appearance import appearance_guide
-from portrait_style.exemplar.materials import DONORS, GROUPS
-from portrait_style.filters import look_up, smooth, to_bytes
+from portrait_style.exemplar.materials import (
+    BACKGROUND,
+    BEARD,
+    CLOTH,
+    FEATURES,
+    GROUPS,
+    HAIR,
+    HAT,
+    SKIN,
+    Materials,
+)
+from portrait_style.filters import look_up, smooth, square, to_bytes
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import COARSE, Region
 from portrait_style.settings import Settings
@@ -16,11 +26,12 @@ from portrait_style.threads import Workers, cached
 
 # The coarse regions are the corners of a tetrahedron, so that each is as unlike any other.
 REGION_CODES = {
-    Region.BACKGROUND: (0, 0, 0),
-    Region.SKIN: (200, 200, 0),
-    Region.HAIR: (200, 0, 200),
-    Region.CLOTH: (0, 200, 200),
-    Region.HAT: (0, 130, 255),
+    BACKGROUND: (0, 0, 0),
+    SKIN: (200, 200, 0),
+    HAIR: (200, 0, 200),
+    CLOTH: (0, 200, 200),
+    HAT: (0, 130, 255),
+    BEARD: (255, 50, 150),
 }
 # Three more channels for the facial parts. Dark ones (brow, iris, frames) lie near each other, to stand in if needed.
 PART_CODES = {
@@ -33,21 +44,15 @@ PART_CODES = {
     Region.LOWER_LIP: (0, 0, 170),
     Region.MOUTH: (0, 60, 40),
 }
-# In the default preset tone and contrast draw the features, and firm codes would put the artwork's own in their place.
-PART_SHARES = {"default": 0.4, "paper": 1.0}
-# By group: how much its lightness matters, and the least spread that counts as shading and not as noise.
-TONE_SHARES = {Region.BACKGROUND: 0.55, Region.SKIN: 1.0, Region.HAIR: 0.8, Region.CLOTH: 0.7, Region.HAT: 0.7}
-TONE_FLOORS = {Region.BACKGROUND: 16, Region.SKIN: 5, Region.HAIR: 8, Region.CLOTH: 10, Region.HAT: 10}
-# How much its place beside the face matters. More, and a background is drawn out into rays.
-ALIGNMENT_SHARES = {Region.BACKGROUND: 0.35, Region.SKIN: 1.0, Region.HAIR: 1.0, Region.CLOTH: 0.1, Region.HAT: 0.0}
-TONE_SIGMA = 0.006
-# For the background, where a broad band would draw a halo, and for the sitter.
-CONTRAST_SIGMAS = (0.035, 0.085)
+# By material: how much its lightness matters, and the least spread that counts as shading and not as noise.
+TONE_SHARES = {BACKGROUND: 0.25, SKIN: 1.0, HAIR: 0.8, CLOTH: 0.7, HAT: 0.7, BEARD: 0.8}
+TONE_FLOORS = {BACKGROUND: 20, SKIN: 5, HAIR: 10, CLOTH: 18, HAT: 18, BEARD: 10}
+ORIENTATION_SHARES = {HAIR: 1.0, BEARD: 0.7, CLOTH: 0.6, HAT: 0.7}
+TONE_SIGMA, ORIENTATION_SIGMA = 0.006, 0.035
+CONTRAST_SIGMA = 0.09
 # A search settles for patches that are blander than it asks for, so a photo asks for more than it shows.
 PHOTO_EMPHASIS = 1.4
-STROKE_SIGMA = 0.02
-MOST_BOLDENING = 0.4
-GUIDANCE = {"eyes": 5.0, "face": 0.6, "rest": 0.55}
+GUIDANCE = {"eyes": 5.0, "face": 0.6, "rest": 0.4}
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,16 +60,23 @@ class Subject:
     """A picture as the guides see it."""
 
     portrait: Portrait
-    labels: np.ndarray
-    unit: float  # The side of the photo's largest face in these pixels, which sets the size of every filter.
+    materials: Materials
     settings: Settings
-    donors: np.ndarray  # For each label, the region that paints it.
-    usable: np.ndarray | None = None  # An artwork's, uint8: statistics leave out where it is 0.
-    has_parts: bool = True  # False where the artwork has no face to take eyes and lips from.
+    part_share: float  # Of the facial parts' codes; 0 where the artwork has no face to take them from.
+    shade: np.ndarray  # Its lightness.
+    relief: np.ndarray | None = None  # The part of that which strokes stand for; by default the detail.
+
+    @property
+    def labels(self) -> np.ndarray:
+        return self.materials.labels
+
+    @property
+    def unit(self) -> float:
+        return self.materials.unit
 
     @property
     def emphasis(self) -> float:
-        return PHOTO_EMPHASIS if self.usable is None else 1.0
+        return PHOTO_EMPHASIS if self.materials.usable is None else 1.0
 
     def guides(self, names: Iterable[str]) -> dict[str, np.ndarray]:
         with Workers(self.settings.threads) as workers:
@@ -72,34 +84,16 @@ class Subject:
 
     @cached
     def lightness(self) -> np.ndarray:
-        return smooth(cv2.cvtColor(self.portrait.rgb, cv2.COLOR_RGB2GRAY).astype(np.float32), TONE_SIGMA * self.unit)
-
-    def by_group(self, values: dict[Region, float]) -> np.ndarray:
-        """A map of one value for each group, with soft edges."""
-        table = np.array([values[Region(group)] for group in GROUPS], np.float32)
-        return smooth(look_up(self.labels, table), 0.008 * self.unit)
-
-    def statistics(self, values: np.ndarray) -> dict[Region, tuple[float, float]]:
-        """The mean and spread of `values` in each group; both are 0 for a group that is absent."""
-        sparse = np.ascontiguousarray(values[::3, ::3])
-        found = {group: cv2.meanStdDev(sparse, mask=mask) for group, mask in self._sparse_masks.items()}
-        return {group: (mean.item(), spread.item()) for group, (mean, spread) in found.items()}
-
-    @cached
-    def _sparse_masks(self) -> dict[Region, np.ndarray]:
-        groups = look_up(self.labels[::3, ::3], GROUPS)
-        usable = True if self.usable is None else self.usable[::3, ::3] > 0
-        return {group: ((groups == group) & usable).view(np.uint8) for group in DONORS}
+        return smooth(self.shade.astype(np.float32), TONE_SIGMA * self.unit)
 
 
 def semantic(subject: Subject) -> np.ndarray:
     """What each pixel is, with soft edges."""
-    regions = np.array([REGION_CODES[Region(donor)] for donor in subject.donors], np.uint8)
-    share = PART_SHARES[subject.settings.preset] * subject.has_parts
-    parts = (np.array([PART_CODES.get(region, (0, 0, 0)) for region in Region]) * share).round().astype(np.uint8)
+    regions = np.array([REGION_CODES[Region(group)] for group in GROUPS], np.uint8)
+    parts = np.array([PART_CODES.get(region, (0, 0, 0)) for region in Region]) * subject.part_share
     planes = [
         smooth(look_up(subject.labels, channel), softness * subject.unit)
-        for table, softness in ((regions, 0.012), (parts, 0.007))
+        for table, softness in ((regions, 0.012), (parts.round().astype(np.uint8), 0.007))
         for channel in table.T
     ]
     return cv2.merge(planes)
@@ -119,35 +113,29 @@ def appearance(subject: Subject) -> np.ndarray:
 
 
 def tone(subject: Subject) -> np.ndarray:
-    """Light and shade within each region, in that region's own spread."""
-    gains, offsets, statistics = {}, {}, subject.statistics(subject.lightness)
-    for group, (mean, spread) in statistics.items():
-        donor = Region(subject.donors[group])
-        gains[group] = TONE_SHARES[donor] / np.hypot(spread, TONE_FLOORS[group])
-        # Regions that share their paint are told apart by keeping their order of lightness.
-        sharing = [other for other in DONORS if subject.donors[other] == donor and statistics[other][0] > 0]
-        middle = np.mean([statistics[other][0] for other in sharing] or [mean])
-        apart = 0.0 if group == donor == Region.SKIN else float(np.clip((mean - middle) / 35, -1.3, 1.3))
-        offsets[group] = apart * TONE_SHARES[donor] - mean * gains[group]
-    return to_bytes(subject.lightness * subject.by_group(gains) + subject.by_group(offsets), 42 * subject.emphasis**0.4)
+    """Light and shade within each material, in that material's own spread."""
+    materials, found = subject.materials, subject.materials.statistics(subject.lightness)
+    gains = {one: TONE_SHARES[one] / np.hypot(spread[0], TONE_FLOORS[one]) for one, (_, spread) in found.items()}
+    offsets = {one: -mean[0] * gains[one] for one, (mean, _) in found.items()}
+    standard = subject.lightness * materials.spread_out(gains) + materials.spread_out(offsets)
+    return to_bytes(standard, 42 * subject.emphasis**0.4)
 
 
 def contrast(subject: Subject) -> np.ndarray:
-    """Lines and small shapes: lightness band-passed, in each region's own spread."""
-    narrow = smooth(subject.lightness, CONTRAST_SIGMAS[0] * subject.unit)
-    broad = smooth(narrow, CONTRAST_SIGMAS[1] * subject.unit)
-    band = subject.lightness - cv2.copyTo(narrow, (subject.labels == Region.BACKGROUND).view(np.uint8), broad)
+    """Lines and small shapes, in each material's own spread."""
+    relief = subject.lightness if subject.relief is None else smooth(subject.relief, TONE_SIGMA * subject.unit)
+    band = relief - smooth(relief, CONTRAST_SIGMA * subject.unit)
     gains = {
-        group: TONE_SHARES[group] / np.hypot(spread, 0.3 * TONE_FLOORS[group])
-        for group, (_, spread) in subject.statistics(band).items()
+        material: TONE_SHARES[material] / np.hypot(spread[0], 0.3 * TONE_FLOORS[material])
+        for material, (_, spread) in subject.materials.statistics(band).items()
     }
-    return to_bytes(band * subject.by_group(gains), 32 * subject.emphasis)
+    return to_bytes(band * subject.materials.spread_out(gains), 26 * subject.emphasis)
 
 
 def alignment(subject: Subject) -> np.ndarray:
-    """x and y in the frame of the nearest face. They level off away from it, where position matters less."""
+    """On skin, x and y in the frame of the nearest face. They level off away from it, where position matters less."""
     height, width = subject.labels.shape
-    if not (subject.has_parts and subject.portrait.faces):
+    if not (subject.part_share and subject.portrait.faces):
         return np.full((height, width, 2), 128, np.uint8)
     xs, ys = ((np.arange(side // 6 + 1) + 0.5) * side / (side // 6 + 1) - 0.5 for side in (width, height))
     points = xs + 1j * ys[:, None]
@@ -156,42 +144,39 @@ def alignment(subject: Subject) -> np.ndarray:
         local = (points - (frame.x + 1j * frame.y)) * np.exp(-1j * frame.angle) / frame.side
         nearest = np.where(np.abs(local) < np.abs(nearest), local, nearest)
     levelled = nearest / np.sqrt(1 + np.abs(nearest) ** 2 / 0.8)
-    # A region that borrows its paint lies elsewhere than its donor does.
-    shares = np.array([ALIGNMENT_SHARES[Region(group)] for group in GROUPS], np.float32) * (subject.donors == GROUPS)
-    levelled *= smooth(
-        look_up(cv2.resize(subject.labels, points.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT), shares), 0.7
-    )
+    labels = cv2.resize(subject.labels, points.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    levelled *= smooth(look_up(labels, (GROUPS == SKIN).astype(np.float32)), 0.7)
     return cv2.resize(to_bytes(np.dstack([levelled.real, levelled.imag]), 140), (width, height))
+
+
+def orientation(subject: Subject) -> np.ndarray:
+    """The way that hair and folds run: the cosine and sine of twice their angle, times how clearly they do."""
+    height, width = subject.labels.shape
+    half = max(width // 2, 1), max(height // 2, 1)
+    tensor = structure_tensor(cv2.resize(subject.shade, half), ORIENTATION_SIGMA * subject.unit / 2)
+    table = np.array([ORIENTATION_SHARES.get(region, 0) for region in Region], np.float32)
+    shares = look_up(cv2.resize(subject.labels, half, interpolation=cv2.INTER_NEAREST_EXACT), table)
+    return cv2.resize(to_bytes(tensor[..., :2] * (shares / (tensor[..., 2] + 5e-5))[..., None], 110), (width, height))
+
+
+def structure_tensor(lightness: np.ndarray, sigma: float) -> np.ndarray:
+    """The local gradient's square as a complex number, which holds twice its angle, and then its energy."""
+    light = np.log(lightness + np.float32(30))
+    dx, dy = (cv2.Scharr(light, cv2.CV_32F, *order, scale=1 / 32) for order in ((1, 0), (0, 1)))
+    return smooth(cv2.merge([dx * dx - dy * dy, 2 * dx * dy, dx * dx + dy * dy]), sigma)
 
 
 def guidance(subject: Subject) -> np.ndarray:
     """How closely to follow the guides at each pixel of a photo: most at the features, least far from the faces."""
     table = np.full(len(Region), GUIDANCE["rest"], np.float32)
-    table[GROUPS == Region.SKIN] = GUIDANCE["face"]
-    table[Region.GLASSES :] = GUIDANCE["eyes"]
+    table[GROUPS == SKIN] = GUIDANCE["face"]
+    table[list(FEATURES)] = GUIDANCE["eyes"]
     table[Region.NOSE] = (GUIDANCE["eyes"] * GUIDANCE["face"]) ** 0.5
     small = look_up(subject.labels[::2, ::2], table)
-    spread = cv2.dilate(small, np.ones((2 * round(0.015 * subject.unit) + 1,) * 2, np.uint8))
+    spread = cv2.dilate(small, square(0.015 * subject.unit))
     return cv2.resize(smooth(spread, 0.015 * subject.unit), subject.labels.shape[::-1])
 
 
 GUIDES: dict[str, Callable[[Subject], np.ndarray]] = {
-    guide.__name__: guide for guide in (semantic, position, appearance, tone, contrast, alignment)
+    guide.__name__: guide for guide in (semantic, position, appearance, tone, contrast, alignment, orientation)
 }
-
-
-def stroke_band(rgb: np.ndarray, subject: Subject) -> tuple[np.ndarray, dict[Region, float]]:
-    """A picture's detail at the size of strokes, as int16, and how strong it is in each of the subject's groups."""
-    band = cv2.subtract(rgb, smooth(rgb, STROKE_SIGMA * subject.unit), dtype=cv2.CV_16S)
-    return band, {group: spread for group, (_, spread) in subject.statistics(band[..., 1]).items()}
-
-
-def with_strength_of(painting: np.ndarray, subject: Subject, wanted: dict[Region, float]) -> np.ndarray:
-    """Scale up each region's strokes until they are as bold as the artwork's, since a search prefers quiet ones."""
-    band, present = stroke_band(painting, subject)
-    extra = {
-        group: float(np.clip(wanted[Region(subject.donors[group])] / (spread + 0.3) - 1, 0, MOST_BOLDENING))
-        for group, spread in present.items()
-    }
-    gains = cv2.merge([to_bytes(subject.by_group(extra), 255, 0)] * 3)
-    return cv2.add(painting, cv2.multiply(band, gains, scale=1 / 255, dtype=cv2.CV_16S), dtype=cv2.CV_8U)

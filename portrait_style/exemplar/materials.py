@@ -1,73 +1,127 @@
-"""What each pixel is to be painted as: its region, corrected for what the parser does not tell apart."""
+"""The materials that a picture is painted in: each is a group of regions with paint of its own."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from portrait_style.exemplar.beards import find_beard
-from portrait_style.filters import disc, look_up
-from portrait_style.parsing.faces import Face
-from portrait_style.parsing.geometry import hull_mask
-from portrait_style.parsing.portrait import Portrait
-from portrait_style.parsing.refine import draw_parts
+from portrait_style.filters import look_up, smooth, square
+from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.regions import Region
+from portrait_style.threads import cached
 
-# Where a region that the artwork lacks borrows its paint, best first.
+BACKGROUND, SKIN, HAIR = Region.BACKGROUND, Region.SKIN, Region.HAIR
+CLOTH, HAT, BEARD = Region.CLOTH, Region.HAT, Region.BEARD
+# Where a material that the artwork lacks borrows its strokes, best first.
 DONORS = {
-    Region.BACKGROUND: (Region.CLOTH, Region.HAT, Region.HAIR, Region.SKIN),
-    Region.SKIN: (Region.BACKGROUND, Region.CLOTH, Region.HAIR, Region.HAT),
-    Region.HAIR: (Region.CLOTH, Region.BACKGROUND, Region.SKIN, Region.HAT),
-    Region.CLOTH: (Region.HAT, Region.HAIR, Region.BACKGROUND, Region.SKIN),
-    Region.HAT: (Region.CLOTH, Region.HAIR, Region.BACKGROUND, Region.SKIN),
+    BACKGROUND: (CLOTH, SKIN, HAT, HAIR, BEARD),
+    SKIN: (BACKGROUND, CLOTH, HAT, HAIR, BEARD),
+    HAIR: (BEARD, CLOTH, HAT, SKIN, BACKGROUND),
+    CLOTH: (HAT, SKIN, HAIR, BACKGROUND, BEARD),
+    HAT: (CLOTH, SKIN, HAIR, BACKGROUND, BEARD),
+    BEARD: (HAIR, CLOTH, HAT, SKIN, BACKGROUND),
 }
-# The region that lends each label its paint: the facial parts are skin.
-GROUPS = np.array([region if region in DONORS else Region.SKIN for region in Region], np.uint8)
-# A region counts as present from this area on, in squared face sides.
-LEAST_AREA = 0.12
-LEAST_SKIN = 0.55  # Of a face, from brows to chin.
+MATERIALS = tuple(DONORS)
+# Indexed by Region: its material. The facial parts and glasses are skin.
+GROUPS = np.array([region if region in DONORS else SKIN for region in Region], np.uint8)
+FEATURES = tuple(region for region in Region if region not in DONORS)
+GRID_FACE_SIDE = 56
 
 
-def materials(portrait: Portrait, in_artwork: bool) -> np.ndarray:
-    """Labels in which beards are hair, and glasses are their frames alone."""
-    labels = portrait.labels.copy()
-    for face in portrait.faces:
-        if in_artwork and portrait.known_labels is None:
-            _restore_face(labels, portrait.rgb, face)
-        labels[find_beard(labels, portrait.rgb, face, in_artwork)] = Region.HAIR
-    if portrait.faces:
-        _clear_lenses(labels, portrait.rgb, portrait.faces[0].frame.side)
-    return labels
+@dataclass(frozen=True, eq=False)
+class Materials:
+    """A picture's materials, and what can be measured within each. Broad work is done on a coarse grid."""
+
+    labels: np.ndarray
+    unit: float  # The side of the photo's largest face in these pixels, which sets the size of every filter.
+    usable: np.ndarray | None = None  # An artwork's, uint8: measures leave out where it is 0.
+
+    @cached
+    def grid_size(self) -> tuple[int, int]:
+        step = max(self.unit / GRID_FACE_SIDE, 4)
+        return max(round(self.labels.shape[1] / step), 1), max(round(self.labels.shape[0] / step), 1)
+
+    @cached
+    def cell(self) -> float:
+        """The grid's step, in face sides."""
+        return self.labels.shape[1] / self.grid_size[0] / self.unit
+
+    @cached
+    def grid_labels(self) -> np.ndarray:
+        return self.picked(self.labels)
+
+    @cached
+    def masks(self) -> dict[Region, np.ndarray]:
+        """uint8, on the grid, for the materials that are present. Skin is without the features."""
+        usable = True if self.usable is None else self.picked(self.usable) > 0
+        labels = np.where(self.grid_labels == Region.NOSE, SKIN, self.grid_labels)
+        found = {material: ((labels == material) & usable).view(np.uint8) for material in MATERIALS}
+        return {material: mask for material, mask in found.items() if mask.any()} or {
+            SKIN: np.ones_like(self.grid_labels)
+        }
+
+    def picked(self, pixels: np.ndarray) -> np.ndarray:
+        """One pixel for each cell of the grid."""
+        return cv2.resize(pixels, self.grid_size, interpolation=cv2.INTER_NEAREST_EXACT)
+
+    def area(self, material: Region) -> float:
+        """In squared face sides."""
+        return cv2.countNonZero(self.masks[material]) * self.cell**2 if material in self.masks else 0.0
+
+    def statistics(self, values: np.ndarray) -> dict[Region, tuple[np.ndarray, np.ndarray]]:
+        """The mean and spread of each channel, in each material that is present."""
+        picked = self.picked(values)
+        found = {material: cv2.meanStdDev(picked, mask=mask) for material, mask in self.masks.items()}
+        return {material: (mean.ravel(), spread.ravel()) for material, (mean, spread) in found.items()}
+
+    @staticmethod
+    def table(values: Mapping[Region, float]) -> np.ndarray:
+        """Indexed by Region: its material's value, or 0."""
+        return np.array([values.get(Region(group), 0) for group in GROUPS], np.float32)
+
+    def spread_out(self, values: Mapping[Region, float]) -> np.ndarray:
+        """A float32 map of one value for each material, with soft edges."""
+        return cv2.resize(smooth(look_up(self.grid_labels, self.table(values)), 0.4), self.labels.shape[::-1])
+
+    def nearest_of_sitter(self) -> np.ndarray:
+        """A map of materials in which the background has the nearest other."""
+        ground = (self.grid_labels == BACKGROUND).view(np.uint8)
+        _, nearest = cv2.distanceTransformWithLabels(ground, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
+        table = np.full(nearest.max() + 1, SKIN, np.uint8)
+        table[nearest[ground == 0]] = GROUPS[self.grid_labels[ground == 0]]
+        filled = cv2.resize(table[nearest], self.labels.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+        return cv2.copyTo(look_up(self.labels, GROUPS), self.labels, filled)
+
+    def extended(self, pixels: np.ndarray, materials: Sequence[Region], reach: float = 0.04) -> np.ndarray:
+        """A uint8 picture of those materials' inner colours alone, blurred by `reach` and carried past their edges."""
+        mask = np.zeros(self.grid_size[::-1], np.uint8)
+        for material in self.masks.keys() & materials:
+            mask |= self.masks[material]
+        blurred = blurred_within(shrink(pixels, *self.grid_size), cv2.erode(mask, square(1)), reach / self.cell)
+        return cv2.resize(cv2.convertScaleAbs(blurred), self.labels.shape[::-1])
+
+    def broad(self, pixels: np.ndarray, reaches: Mapping[Region, float]) -> np.ndarray:
+        """A uint8 picture with each material blurred within itself, so that no colour crosses a border."""
+        coarse, groups = shrink(pixels, *self.grid_size), look_up(self.labels, GROUPS)
+        broad = pixels.copy()
+        for material, mask in self.masks.items():
+            blurred = cv2.convertScaleAbs(blurred_within(coarse, mask, reaches[material] / self.cell))
+            cv2.copyTo(cv2.resize(blurred, groups.shape[::-1]), (groups == material).view(np.uint8), broad)
+        return broad
 
 
-def choose_donors(areas: np.ndarray, face_side: float) -> np.ndarray:
-    """For each label, the region of the artwork that paints it, given each region's usable area there."""
-    enough = min(LEAST_AREA * face_side**2, areas.max())
-    donors = {
-        region: next(donor for donor in (region, *others) if areas[donor] >= enough)
-        for region, others in DONORS.items()
-    }
-    return np.array([donors[Region(group)] for group in GROUPS], np.uint8)
+def as_published(labels: np.ndarray) -> np.ndarray:
+    """The paper has no beards."""
+    return np.where(labels == BEARD, SKIN, labels).astype(np.uint8)
 
 
-def region_areas(labels: np.ndarray, usable: np.ndarray | None) -> np.ndarray:
-    return cv2.calcHist([look_up(labels, GROUPS)], [0], usable, [len(Region)], [0, len(Region)]).ravel()
-
-
-def _restore_face(labels: np.ndarray, rgb: np.ndarray, face: Face) -> None:
-    """The parser can take a face in flat or strange colours for cloth, though its landmarks were found."""
-    inside = hull_mask(face.landmarks, labels.shape)
-    if inside.any() and (GROUPS[labels[inside]] == Region.SKIN).mean() < LEAST_SKIN:
-        labels[inside] = Region.SKIN
-        draw_parts(labels, rgb, face)
-
-
-def _clear_lenses(labels: np.ndarray, rgb: np.ndarray, face_side: float) -> None:
-    """What shows through a clear lens is skin. Frames and dark lenses stay glasses."""
-    x, y, width, height = cv2.boundingRect((labels == Region.GLASSES).view(np.uint8))
-    if width == 0:
-        return
-    reach = round(0.1 * face_side)
-    window = np.s_[max(y - reach, 0) : y + height + reach, max(x - reach, 0) : x + width + reach]
-    grey, part = cv2.cvtColor(rgb[window], cv2.COLOR_RGB2GRAY), labels[window]
-    skin = np.median(grey[part == Region.SKIN]) if (part == Region.SKIN).any() else 128
-    around = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, disc(0.03 * face_side))
-    part[(part == Region.GLASSES) & (grey > 0.72 * around) & (grey > 0.4 * skin)] = Region.SKIN
+def blurred_within(pixels: np.ndarray, mask: np.ndarray, sigma: float) -> np.ndarray:
+    """float32, from the three channels under a uint8 mask alone. Far from the mask it is their mean."""
+    if not mask.any():
+        return pixels.astype(np.float32)
+    weighted = cv2.cvtColor(pixels.astype(np.float32), cv2.COLOR_RGB2RGBA)  # The fourth channel is 1.
+    sums = cv2.add(smooth(cv2.copyTo(weighted, mask), sigma), tuple(0.003 * part for part in cv2.mean(weighted, mask)))  # type: ignore[call-overload]
+    return cv2.divide(
+        cv2.cvtColor(sums, cv2.COLOR_RGBA2RGB), cv2.cvtColor(cv2.extractChannel(sums, 3), cv2.COLOR_GRAY2RGB)
+    )

@@ -4,14 +4,19 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import cv2
 import numpy as np
 
-from portrait_style.exemplar.artwork import Artwork, Placement, Source, face_unit
+from portrait_style.exemplar.artwork import Artwork
 from portrait_style.exemplar.demand import fair_shares
 from portrait_style.exemplar.enlarging import enlarge
-from portrait_style.exemplar.guides import Subject, guidance, with_strength_of
-from portrait_style.exemplar.materials import materials
+from portrait_style.exemplar.guides import Subject, guidance
+from portrait_style.exemplar.joining import stroke_gains, with_strokes
+from portrait_style.exemplar.layout import Placement
+from portrait_style.exemplar.materials import Materials, as_published
 from portrait_style.exemplar.presets import choose_recipe
+from portrait_style.exemplar.source import Composition, Source
+from portrait_style.exemplar.underpainting import Underpainting, underpaint
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.patchsynth import Guide, Synthesis, synthesize_with_field
 from portrait_style.result import Trace
@@ -21,11 +26,12 @@ from portrait_style.threads import Workers
 # A painting is composed on about this many pixels, or on more, up to a limit, to give a small face room.
 WORKING_PIXELS = (500_000, 2_000_000)
 LEAST_FACE_SIDE = 150
+STROKE_WEIGHT, BOLD_STROKES = 5.0, 12.0  # The style's weight for strokes of that many grey levels or more.
 
 
 def working_size(photo: Portrait, size: tuple[int, int]) -> tuple[int, int]:
     """The size to compose at, for a result of `size`."""
-    pixels, face_side = size[0] * size[1], face_unit(photo) * size[0] / photo.rgb.shape[1]
+    pixels, face_side = size[0] * size[1], photo.face_side * size[0] / photo.rgb.shape[1]
     usual, most = (math.sqrt(limit / pixels) for limit in WORKING_PIXELS)
     scale = min(max(usual, LEAST_FACE_SIDE / face_side), most)
     return size if scale > 0.8 else (max(round(size[0] * scale), 1), max(round(size[1] * scale), 1))
@@ -43,16 +49,15 @@ def paint(
     working = working_size(photo, size)
     share = working[0] * working[1] / (working[0] * working[1] + 0.4 * size[0] * size[1] * (working != size))
     middle = span[0] + share * (span[1] - span[0])
-    small, source = compose(photo.resized(*working), artwork, settings, trace, span=(span[0], middle))
+    small = compose(photo.resized(*working), artwork, settings, trace, span=(span[0], middle))
     if working == size:
         return small.picture
     with trace.stage("enlarging"):
-        return enlarge(small, source, artwork, size, settings, trace.report(middle, span[1]))
+        return enlarge(small, artwork.portrait.rgb, size, settings, trace.report(middle, span[1]))
 
 
 def place(photo: Portrait, artwork: Artwork, settings: Settings) -> Placement:
-    weights = choose_recipe(settings, face_unit(photo)).weights
-    return artwork.place(photo, tuple(name for name, weight in weights.items() if weight) or ("semantic",), settings)
+    return artwork.place(photo, choose_recipe(settings, photo.face_side), settings)
 
 
 def compose(
@@ -64,36 +69,58 @@ def compose(
     placement: Placement | None = None,
     synthesizer: Callable[..., Synthesis] = synthesize_with_field,
     span: tuple[float, float] = (0, 1),
-) -> tuple[Synthesis, Source]:
+) -> Composition:
     """Paint at the photo's own size. A video holds `placement` still, and its synthesizer has a memory."""
     placement = placement or place(photo, artwork, settings)
     recipe = choose_recipe(settings, placement.unit)
     tasks: list[Callable[[], Any]] = [
         lambda: artwork.source(placement),
-        lambda: photo.labels if recipe.published else materials(photo, in_artwork=False),
+        lambda: _read(photo, artwork, placement, settings),
     ]
     with trace.stage("artwork and refinement"), Workers(settings.threads) as workers:
-        source, labels = workers.map(lambda task: task(), tasks)
+        source, (subject, under) = workers.map(lambda task: task(), tasks)
     with trace.stage("guides"):
-        assert source.donors is not None
-        subject = Subject(photo, labels, placement.unit, settings, source.donors, None, bool(artwork.portrait.faces))
         trace.guides = {name: (source.guides[name], guide) for name, guide in subject.guides(placement.guides).items()}
-        pull = None if recipe.published else guidance(subject)
     with trace.stage("synthesis"):
         synthesis = synthesizer(
-            source.rgb,
+            source.paint,
             [Guide(*pair, recipe.weights[name], name) for name, pair in trace.guides.items()],
+            style_weight=1 if under is None else _stroke_weight(source),
             uniformity=recipe.uniformity,
             seed=settings.seed,
             threads=settings.threads,
             vote=recipe.vote,
             fine_guidance=recipe.fine_guidance,
-            guidance=pull,
+            guidance=None if under is None else guidance(subject),
             source_mask=source.usable,
-            fair_shares=None if recipe.published else fair_shares(labels, source),
+            fair_shares=None if under is None else fair_shares(subject.labels, source),
             progress=trace.report(*span),
         )
-        if not recipe.published:
-            synthesis = Synthesis(with_strength_of(synthesis.picture, subject, source.boldness), synthesis.field)
-    trace.source, trace.field = source.rgb, synthesis.field
-    return synthesis, source
+    trace.source, trace.assembled, trace.field = source.paint, synthesis.picture, synthesis.field
+    if under is None:
+        return Composition(synthesis.picture, synthesis, source, None)
+    with trace.stage("joining"):
+        gains = stroke_gains(under, synthesis.picture, source.boldness)
+        return Composition(with_strokes(under, synthesis.picture, gains, recipe.hold), synthesis, source, gains)
+
+
+def _read(
+    photo: Portrait, artwork: Artwork, placement: Placement, settings: Settings
+) -> tuple[Subject, Underpainting | None]:
+    """The photo as the guides see it. The published method has no underpainting."""
+    if placement.published:
+        materials, shade = (
+            Materials(as_published(photo.labels), placement.unit),
+            cv2.cvtColor(photo.rgb, cv2.COLOR_RGB2GRAY),
+        )
+        return Subject(photo, materials, settings, placement.part_share, shade), None
+    under = underpaint(photo, Materials(photo.labels, placement.unit), artwork.palette, settings)
+    full, flat = (cv2.extractChannel(picture, 0) for picture in (under.full, under.flat))
+    relief = cv2.subtract(full, flat, dtype=cv2.CV_32F)
+    return Subject(photo, under.materials, settings, placement.part_share, full, relief), under
+
+
+def _stroke_weight(source: Source) -> float:
+    """Strokes alone differ far less than colours do, and faint ones must still hold together against the guides."""
+    usual = np.median(list(source.boldness.values()) or [0]) + 0.1
+    return float(np.clip(STROKE_WEIGHT * (BOLD_STROKES / usual) ** 2, STROKE_WEIGHT, 5 * STROKE_WEIGHT))

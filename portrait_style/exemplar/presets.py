@@ -9,8 +9,10 @@ from portrait_style.settings import Settings
 
 DEFAULT_STRENGTH = 0.5
 
-WEIGHTS = {"semantic": 1.5, "position": 0.0, "tone": 1.3, "contrast": 2.0, "alignment": 5.0}
+WEIGHTS = {"semantic": 4.0, "position": 0.0, "tone": 1.0, "contrast": 2.0, "alignment": 4.0, "orientation": 1.5}
 UNIFORMITY = 3200.0
+# Tone and contrast draw the features, and firm codes would put the artwork's own in their place.
+PART_SHARE = 0.25
 # How hard the guides pull on detail of a given size, at the default strength: a pixel's size in face sides, and pull.
 DETAIL_SIZES = (1 / 880, 1 / 440, 1 / 220, 1 / 110, 1 / 55, 1 / 28)
 DETAIL_PULLS = (0.04, 0.08, 0.15, 0.3, 0.6, 1.0)
@@ -23,6 +25,8 @@ class Recipe:
     vote: Vote = "average"
     fine_guidance: tuple[float, ...] = ()  # From the finest level up.
     published: bool = False
+    part_share: float = 1.0  # Of the facial parts' codes in the semantic guide.
+    hold: float = 0.0  # How closely the strokes are held to the underpainting's detail.
 
 
 def choose_recipe(settings: Settings, face_side: float) -> Recipe:
@@ -40,4 +44,11 @@ def choose_recipe(settings: Settings, face_side: float) -> Recipe:
     weights = WEIGHTS | {"appearance": 0.0 if settings.vgg is None else 0.3}
     weights |= {name: weights[name] * 3.0**nearness for name in ("appearance", "tone", "contrast")}
     fine_guidance = tuple(pulls.tolist())
-    return Recipe(weights | dict(settings.guide_weights), UNIFORMITY * 2.0**-nearness, "contrast", fine_guidance)
+    return Recipe(
+        weights | dict(settings.guide_weights),
+        UNIFORMITY * 2.0**-nearness,
+        "contrast",
+        fine_guidance,
+        part_share=PART_SHARE,
+        hold=1 + 0.3 * nearness,
+    )

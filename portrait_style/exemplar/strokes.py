@@ -12,7 +12,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from portrait_style.exemplar.artwork import Artwork, Placement, face_unit
+from portrait_style.exemplar.artwork import Artwork
+from portrait_style.exemplar.layout import Placement
 from portrait_style.exemplar.painting import compose, place
 from portrait_style.filters import sample, smooth
 from portrait_style.motion import Motion, as_sharp_as, pixel_grid
@@ -55,18 +56,18 @@ class Strokes:
             self._strain = motion.strain() + (0 if self._strain is None else motion.carry(self._strain))
         grid = pixel_grid(*photo.rgb.shape[1::-1])
         if is_key or motion is None or self._field is None:
-            synthesis, _ = compose(
+            painted = compose(
                 photo, self._artwork, settings, trace, placement=self._placement, synthesizer=self._synthesize
             )
             assert self._field is not None
             # A vote knows whole pixels only, so slow movement would go in jerks.
-            self._key, self._offsets = synthesis.picture, cv2.blur(self._field - np.rint(self._field), (5, 5))
+            self._key, self._offsets = painted.picture, cv2.blur(self._field - np.rint(self._field), (5, 5))
         else:
             self._offsets = motion.carry(self._offsets) + (motion.origins(grid.shape[1::-1]) - grid)
         return as_sharp_as(self._key, sample(self._key, grid + self._offsets, cv2.INTER_CUBIC))
 
     def _outgrown(self, photo: Portrait, placement: Placement) -> bool:
-        zoomed = abs(math.log(face_unit(photo) / placement.unit)) > math.log(MOST_ZOOM)
+        zoomed = abs(math.log(photo.face_side / placement.unit)) > math.log(MOST_ZOOM)
         return bool(photo.faces) and (zoomed or not self._placed_for_face)
 
     def _synthesize(self, style: np.ndarray, guides: Sequence[Guide], **options: Any) -> Synthesis:

@@ -30,4 +30,5 @@ def _ridges(ink: np.ndarray) -> np.ndarray:
     """The network hedges a line's place with a soft band. This keeps the band's crest, as dark as the band was."""
     soft = smooth(ink, 0.8)
     crest = (soft - smooth(soft, 1.8)) / (soft + 0.12)
-    return ((crest - 0.015) * 9).clip(0, 1) * ((soft - 0.1) * 2.4).clip(0, 1)
+    thin = ((crest - 0.02) * 9).clip(0, 1) * ((soft - 0.12) * 2.6).clip(0, 1)
+    return np.maximum(thin, ((soft - 0.68) * 6).clip(0, 1))  # Pupils and lashes are solid.

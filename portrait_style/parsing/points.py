@@ -21,7 +21,10 @@ PointSource = PathLike | np.ndarray | list[Any]
 
 def read_points(source: PointSource) -> np.ndarray:
     """float32 (faces, 68, 2). One face may be given without its list."""
-    name, listed = ("points", source) if isinstance(source, np.ndarray | list) else (source, _read_file(Path(source)))
+    if isinstance(source, np.ndarray | list):
+        name, listed = "points", source
+    else:
+        name, listed = str(source), _read_file(Path(source))
     try:
         points = np.array(listed, np.float32, ndmin=3)
     except (TypeError, ValueError, OverflowError):

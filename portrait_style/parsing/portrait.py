@@ -15,6 +15,7 @@ from portrait_style.parsing.faces import Face, find_faces
 from portrait_style.parsing.fan import measured_by_fan
 from portrait_style.parsing.geometry import by_triples, quarter_turns, scaling, shrink, turned, view
 from portrait_style.parsing.lines import draw_lines
+from portrait_style.parsing.matte import person_matte
 from portrait_style.parsing.points import PointSource, faces_at
 from portrait_style.parsing.refine import draw_parts
 from portrait_style.parsing.regions import CHANNELS, COARSE, NETWORK_REGIONS, PALETTE, Region
@@ -76,7 +77,7 @@ class Portrait:
 
     def probability(self, *regions: Region) -> np.ndarray:
         """float32 (h, w): of being any of these network regions."""
-        return self.probabilities[..., CHANNELS[list(regions)]].sum(2)
+        return np.take(self.probabilities, CHANNELS[list(regions)], 2).sum(2)
 
     @cached
     def labels(self) -> np.ndarray:
@@ -94,6 +95,11 @@ class Portrait:
     def coarse(self) -> np.ndarray:
         """uint8 (H, W): 0 background, 1 skin with the facial parts and glasses, 2 hair, 3 cloth with hats."""
         return cv2.LUT(self.labels, np.resize(COARSE, 256))
+
+    @cached
+    def matte(self) -> np.ndarray:
+        """uint8 (H, W): how much of each pixel is a person, with wisps of hair."""
+        return person_matte(self.rgb, 1 - self.probability(Region.BACKGROUND), self.probability(Region.HAIR))
 
     @cached
     def lines(self) -> np.ndarray:

@@ -1,11 +1,11 @@
 """Runs the parser over a picture, and decides each pixel's region at any resolution."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 
-from portrait_style.filters import look_up
+from portrait_style.filters import look_up, sample
 from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import Frame, by_triples, crop, shrink
 from portrait_style.parsing.regions import NETWORK_REGIONS
@@ -77,30 +77,35 @@ def decide_regions(rgb: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     best = probabilities.argmax(2).astype(np.uint8)
     on_edge = cv2.morphologyEx(best, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0
     doubtful = (on_edge | (probabilities.max(2) < SURE_PROBABILITY)).astype(np.uint8)
-    labels, doubtful = (
-        cv2.resize(part, (width, height), interpolation=cv2.INTER_NEAREST_EXACT) for part in (best, doubtful)
-    )
+    labels = cv2.resize(best, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
     present = np.flatnonzero(probabilities.reshape(-1, probabilities.shape[2]).max(0) > 0.1).astype(np.uint8)
     small = np.dstack([shrink(rgb, *best.shape[::-1]), np.ones_like(best)]).astype(np.float32)
     tables = [_colour_and_prior(small, np.ascontiguousarray(probabilities[..., region])) for region in present]
+    for ys, xs, found in doubtful_pixels(doubtful, (width, height), tables):
+        colours, scores = rgb[ys, xs].astype(np.float32), []
+        for entries in found:
+            difference = entries[:, :3] - colours
+            mismatch = np.einsum("pc,pc->p", difference, difference) / (2 * COLOUR_SPREAD**2)
+            scores.append(entries[:, 3] - MOST_COLOUR_SAY * mismatch / (mismatch + MOST_COLOUR_SAY))
+        labels[ys, xs] = present[np.argmax(scores, 0)] if scores else 0
+    return look_up(labels, np.array(NETWORK_REGIONS, np.uint8))
+
+
+def doubtful_pixels(
+    cells: np.ndarray, size: tuple[int, ...], tables: Sequence[np.ndarray]
+) -> Iterator[tuple[np.ndarray, np.ndarray, list[np.ndarray]]]:
+    """Strip by strip, the rows and columns of a picture's pixels under a small mask, and each table's values there."""
+    width, height = size
+    doubtful = cv2.resize(cells, size, interpolation=cv2.INTER_NEAREST_EXACT)
     rows = max(PIXELS_PER_STRIP // width, 1)
     for top in range(0, height, rows):
         ys, xs = np.nonzero(doubtful[top : top + rows])
         if len(ys):
             ys += top
             # remap takes at most 32,767 rows and columns, so the list of pixels is folded.
-            places = ((xs + 0.5) * best.shape[1] / width - 0.5, (ys + 0.5) * best.shape[0] / height - 0.5)
-            maps = [np.resize(along.astype(np.float32), (len(ys) // 1024 + 1, 1024)) for along in places]
-            colours, scores = rgb[ys, xs].astype(np.float32), []
-            for table in tables:
-                found = cv2.remap(table, maps[0], maps[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).reshape(
-                    -1, 4
-                )[: len(ys)]
-                difference = found[:, :3] - colours
-                mismatch = np.einsum("pc,pc->p", difference, difference) / (2 * COLOUR_SPREAD**2)
-                scores.append(found[:, 3] - MOST_COLOUR_SAY * mismatch / (mismatch + MOST_COLOUR_SAY))
-            labels[ys, xs] = present[np.argmax(scores, 0)] if scores else 0
-    return look_up(labels, np.array(NETWORK_REGIONS, np.uint8))
+            places = np.column_stack([xs + 0.5, ys + 0.5]) * np.divide(cells.shape[::-1], size) - 0.5
+            folded = np.resize(places.astype(np.float32), (len(ys) // 1024 + 1, 1024, 2))
+            yield ys, xs, [sample(table, folded).reshape(-1, table.shape[2])[: len(ys)] for table in tables]
 
 
 def _colour_and_prior(small: np.ndarray, share: np.ndarray) -> np.ndarray:

@@ -29,7 +29,7 @@ class DetectorTask(SupervisedTask):
     model = "detector"
 
     def __init__(self, options: DetectorOptions, device: torch.device) -> None:
-        super().__init__(options, device, Detector())
+        super().__init__(options, device, Detector(), options.frozen)
         self.faces = FaceBank(options.faces, device)
         self.augment = Augmentations(options.artworks, options.vgg, device)
 

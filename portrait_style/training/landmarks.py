@@ -28,7 +28,7 @@ class LandmarkTask(SupervisedTask):
     model = "landmarks"
 
     def __init__(self, options: LandmarkOptions, device: torch.device) -> None:
-        super().__init__(options, device, Landmarker())
+        super().__init__(options, device, Landmarker(), options.frozen)
         weights = [TRUSTED_WEIGHT] * len(options.faces) + [1.0] * len(options.model_labelled)
         self.faces = FaceBank(options.faces + options.model_labelled, device, weights)
         self.augment = Augmentations(options.artworks, options.vgg, device)

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from portrait_style.errors import SettingError
 from portrait_style.networks.architecture import ABLATIONS, Architecture, choose_architecture
+from portrait_style.training.gan_recipes import RECIPES, GanRecipe
 
 Paths = tuple[Path, ...]
 Batch = Annotated[int, "Pictures per step and process."]
@@ -52,6 +53,9 @@ class TaskOptions:
 class ParsingOptions(TaskOptions):
     artworks: Annotated[Paths, "A folder of styles to repaint the photos in. Repeatable."] = ()
     vgg: Annotated[Path | None, "The folder of the full-size relu3_1 pair, which does that repainting."] = None
+    frozen: Annotated[
+        int, "Leave this many of the backbone's first stages as they are: faster, and enough after init."
+    ] = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -150,15 +154,15 @@ class GanOptions(TaskOptions):
     rate: Annotated[float, "The peak learning rate; 0 takes the preset's."] = 0.0
 
     def __post_init__(self) -> None:
-        batch, rate = (32, 1e-3) if self.architecture.compact else (4, 1e-4)
-        object.__setattr__(self, "batch", self.batch or batch)
-        object.__setattr__(self, "rate", self.rate or rate)
+        _ = self.architecture  # Refuses an unknown preset, ablation or width.
+        object.__setattr__(self, "batch", self.batch or self.recipe.batch)
+        object.__setattr__(self, "rate", self.rate or self.recipe.rate)
         super().__post_init__()
         if bool(self.photos) != bool(self.anime) or not (self.photos or self.aligned):
             raise SettingError("give both photos and anime, or a folder that is aligned already")
-        if self.ablation == "one-branch" and self.architecture.compact:
+        if self.ablation == "one-branch" and not self.recipe.two_branches:
             raise SettingError("only the paper preset's discriminator has two branches")
-        if self.tidy and not (self.init and self.architecture.compact):
+        if self.tidy and not (self.init and self.recipe.tidy_task):
             raise SettingError("tidy needs a generator of the default preset as init")
         if not (0 <= self.adversarial_weight < math.inf and (self.kid_samples == 0 or self.kid_samples > 1)):
             raise SettingError("adversarial_weight cannot be negative, and kid_samples must be 0 or above 1")
@@ -168,7 +172,9 @@ class GanOptions(TaskOptions):
         return choose_architecture(self.preset, self.ablation, self.width)
 
     @property
+    def recipe(self) -> GanRecipe:
+        return RECIPES[self.preset]
+
+    @property
     def task(self) -> str:
-        if self.tidy:
-            return "gan_tidy.TidyGanTask"
-        return "gan_compact.CompactGanTask" if self.architecture.compact else "gan_paper.PaperGanTask"
+        return (self.tidy and self.recipe.tidy_task) or self.recipe.task

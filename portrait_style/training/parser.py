@@ -26,7 +26,7 @@ class ParserTask(SupervisedTask):
     model = "parser"
 
     def __init__(self, options: ParserOptions, device: torch.device) -> None:
-        super().__init__(options, device, Parser())
+        super().__init__(options, device, Parser(), options.frozen)
         self.bank = RegionBank([(scheme, folder) for scheme in SCHEMES for folder in getattr(options, scheme)], device)
         self.augment = Augmentations(options.artworks, options.vgg, device)
 

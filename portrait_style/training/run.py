@@ -113,7 +113,7 @@ class Run:
     def restore(self, task: Task) -> Position:
         if not self.checkpoint.exists():
             return Position()
-        tensors = read_tensors(self.checkpoint)
+        tensors = task.upgraded(read_tensors(self.checkpoint))
         load_tensors(task, tensors, self.checkpoint)
         for name, optimizer in task.optimizers.items():
             groups = optimizer.state_dict()["param_groups"]

@@ -139,8 +139,12 @@ class Task(nn.Module):
 class SupervisedTask(Task):
     """One network, one optimizer, and losses that are simply added."""
 
-    def __init__(self, options: TaskOptions, device: torch.device, network: Any) -> None:
+    def __init__(self, options: TaskOptions, device: torch.device, network: Any, frozen: int = 0) -> None:
         super().__init__(options, device)
+        if frozen:
+            backbone = next(part for part in network.modules() if hasattr(part, "conv_stem"))
+            for part in (backbone.conv_stem, backbone.bn1, *backbone.blocks[:frozen]):
+                part.eval().requires_grad_(False)
         if options.init is None and hasattr(network, "load_backbone"):
             network.load_backbone(options.backbones)
         self.network = self.adopt(network)

@@ -54,7 +54,7 @@ class Labeller:
         parsed = by_triples(lambda part: cv2.resize(part, portrait.rgb.shape[1::-1]), portrait.probabilities)
         odds = self.heads["regions"].probabilities(portrait.rgb, patches) * (parsed + PARSER_FLOOR) ** PARSER_POWER
         odds = (odds + 1e-9) * (np.expand_dims(given, -1) & BITS & ~BEARD > 0)
-        return ((odds >= RUNNER_UP * odds.max(2, keepdims=True)) @ BITS).astype(np.uint8)
+        return doubting_hair(((odds >= RUNNER_UP * odds.max(2, keepdims=True)) @ BITS).astype(np.uint8))
 
     def with_beard(self, portrait: ps.Portrait, bits: np.ndarray, over: int) -> np.ndarray:
         """`over` are the regions that a beard may have been taken for."""
@@ -90,6 +90,11 @@ class Labeller:
         Image.fromarray(bits.astype(np.uint8)).save(path.with_suffix(".png"))
 
 
+def doubting_hair(bits: np.ndarray) -> np.ndarray:
+    """Both models take the sides of a headscarf for hair, so beside a head covering hair may be more of it."""
+    return np.where(bits & HAIR, bits | HAT, bits) if (bits & HAT > 0).mean() > 0.01 else bits
+
+
 def cloth_samples(folder: Path) -> list[np.ndarray]:
     """The largest square of cloth in each picture."""
     samples = []
@@ -119,9 +124,8 @@ def label_photos(labeller: Labeller, data: Path, parts: Path) -> None:
         labeller.save("bodies", f"eg1800-{file.stem}", portrait.rgb, labeller.with_beard(portrait, bits, SKIN | HAIR))
     drawings = traced_photos(parts / "fs2k/train")
     sets = {"fs2k": list(drawings)[::2], "aflw": training_pictures(parts / "aflw/train")[::4]}
-    for name, folder in (("ffhq", parts / "ffhq-128/train"), ("selfie", data / "selfie2anime/trainA")):
-        files = enumerate(training_pictures(folder))
-        sets[name] = (file for index, file in files if index % 16 == 0 or labeller.is_covered(file))
+    faces = enumerate(training_pictures(parts / "ffhq-128/train"))
+    sets["ffhq"] = (file for index, file in faces if index % 16 == 0 or labeller.is_covered(file))
     for name, files in sets.items():
         for file, portrait in labeller.unlabelled(files, name):
             bits = labeller.with_beard(portrait, labeller.regions(portrait), SKIN | HAIR)

@@ -1,0 +1,68 @@
+"""How each material's colours in a photo are restated in an artwork's medium. Colours are Y, Cr and Cb."""
+
+import numpy as np
+
+from portrait_style.exemplar.materials import BACKGROUND, BEARD, CLOTH, HAIR, HAT, MATERIALS, SKIN
+from portrait_style.exemplar.palette import Palette
+from portrait_style.parsing.regions import Region
+
+# For each choice of colours, how much of each material's lightness is the photo's.
+OWN_SHARES = {
+    "artwork": dict.fromkeys(MATERIALS, 0.0),
+    "sitter": {BACKGROUND: 0.0, SKIN: 0.85, HAIR: 0.9, CLOTH: 0.8, HAT: 0.85, BEARD: 0.9},
+    "photo": dict.fromkeys(MATERIALS, 1.0),
+}
+FAIR_SKIN = 180.0  # In a drawing, this is the bare paper.
+# How much of each material's darkness a drawing shows.
+DRAWN_SHADES = {BACKGROUND: 0.15, SKIN: 0.55, HAIR: 0.8, CLOTH: 0.4, HAT: 0.45, BEARD: 0.8}
+MOST_CAST = 11.0  # In levels of chroma.
+
+
+def colour_map(
+    material: Region, mean: np.ndarray, spread: float, share: float, scene: float, palette: Palette
+) -> np.ndarray:
+    """The (3, 4) affine map for a material of that mean colour and spread of lightness.
+
+    The palette's shading is to be added to its result.
+    """
+    lightness = _lightness(material, mean[0], spread, share, palette)
+    chroma = _chroma(material, mean[1:], lightness, share, palette) - palette.shading[round(lightness)]
+    contrast, saturation = _gains(material, spread, share, scene, palette)
+    gains = np.array([contrast, saturation, saturation])
+    return np.column_stack([np.diag(gains), np.array([lightness, *chroma]) - gains * mean])
+
+
+def _lightness(material: Region, own: float, spread: float, share: float, palette: Palette) -> float:
+    theirs = palette.colours[material][0]
+    if material == SKIN:
+        painted = own
+        drawn = (theirs + palette.paper) / 2 - DRAWN_SHADES[SKIN] * max(FAIR_SKIN - own - 0.5 * spread, 0)
+    else:
+        in_range = palette.darkest_mass + (palette.lightest - palette.darkest_mass) * own / 255
+        painted = 0.65 * own + 0.35 * in_range
+        depth = max(palette.paper - palette.darkest_mass, 120)
+        drawn = palette.paper - DRAWN_SHADES[material] * depth * max(1 - own / 220, 0)
+    if material == BACKGROUND:
+        theirs += (palette.paper - theirs) * 0.6 * palette.bareness
+    return float(np.clip(theirs + (painted + (drawn - painted) * palette.bareness - theirs) * share, 0, 255))
+
+
+def _chroma(material: Region, own: np.ndarray, lightness: float, share: float, palette: Palette) -> np.ndarray:
+    theirs, medium = palette.colours[material][1:], palette.tint[round(lightness)]
+    if share in (0, 1):
+        return own if share else theirs
+    # The artwork lends its cast, but not so much that a colour becomes another.
+    cast = (theirs if material == SKIN else medium) - own
+    tinted = own + cast * min(0.6, MOST_CAST / (float(np.linalg.norm(cast)) + 1e-3))
+    return medium + (tinted - medium) * palette.colourfulness
+
+
+def _gains(material: Region, spread: float, share: float, scene: float, palette: Palette) -> tuple[float, float]:
+    """How much of the photo's differences of lightness, and of hue, show within a material."""
+    drawn = 1 + (DRAWN_SHADES[material] - 1) * palette.bareness
+    if material == BACKGROUND:
+        contrast = scene * min((palette.lightest - palette.darkest) / 255, 55 / (spread + 1))
+        saturation = 0.6 * scene * palette.colourfulness
+        return (contrast + (0.9 - contrast) * share) * drawn, saturation + (1 - saturation) * share
+    contrast = float(np.clip(1.1 * palette.spreads[material] / (spread + 3), 0.5 + 0.4 * share, 1.2))
+    return contrast * drawn, (1 if share == 1 else 0.25 + 0.7 * share) * palette.colourfulness

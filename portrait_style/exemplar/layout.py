@@ -1,0 +1,71 @@
+"""Lays out an artwork as a source for a photo of a given size and pose."""
+
+import dataclasses
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from portrait_style.exemplar.brushwork import mirrored_face, swatches
+from portrait_style.exemplar.materials import BACKGROUND, CLOTH, FEATURES, MATERIALS, Materials
+from portrait_style.exemplar.source import Source, side_by_side
+from portrait_style.filters import look_up, square
+from portrait_style.parsing.portrait import Portrait
+from portrait_style.parsing.regions import Region
+
+# Beyond this, enlarging an artwork only blurs it.
+MOST_ENLARGEMENT = 2.5
+
+
+@dataclass(frozen=True)
+class Placement:
+    """What a source depends on. Its sizes are rounded, so that similar photos share one source."""
+
+    unit: float
+    pixels: float
+    mirrored: bool
+    guides: tuple[str, ...]
+    published: bool
+    part_share: float
+    brush: float
+    # The settings that matter, since a Settings cannot be hashed.
+    settings: tuple[tuple[str, object], ...]
+
+
+def lay_out(artwork: Portrait, placement: Placement, copy_at: Callable[[float, bool], Source]) -> Source:
+    """`copy_at` gives the artwork at a scale, mirrored or not."""
+    brush = placement.brush
+    filling = math.sqrt(placement.pixels / (artwork.rgb.shape[0] * artwork.rgb.shape[1]))
+    if placement.published or not artwork.faces:
+        whole = copy_at(min(filling * brush, MOST_ENLARGEMENT * max(brush, 1)), False)
+        return whole if placement.published else _joined([whole, *swatches(whole, placement.unit, MATERIALS[1:])])
+
+    matching = min(placement.unit / artwork.face_side, MOST_ENLARGEMENT)
+    main = copy_at(matching, placement.mirrored)
+    face = artwork.faces[0].moved(cv2.invertAffineTransform(main.pieces[0].matrix))
+    # Around a small face, the surroundings still want strokes in proportion to the picture.
+    surrounding = min(max(matching, 0.62 * filling), max(matching, 1.5)) * brush
+    if abs(math.log(surrounding / matching)) < 0.2:
+        return _joined([main, mirrored_face(main, face), *swatches(main, face.frame.side, MATERIALS)])
+
+    # The first copy keeps the head, or under another brush its features alone, and a second gives the rest.
+    other = copy_at(surrounding, placement.mirrored)
+    handed_over = (BACKGROUND, CLOTH) if brush == 1 else MATERIALS
+    kept = tuple(material for material in MATERIALS if material not in handed_over)
+    extras = [*swatches(other, artwork.face_side * surrounding, handed_over), *swatches(main, face.frame.side, kept)]
+    near_features = cv2.dilate(_among(main.labels, FEATURES), square(0.05 * face.frame.side))
+    main = dataclasses.replace(main, usable=main.usable & (_among(main.labels, kept) | near_features))
+    other = dataclasses.replace(other, usable=other.usable & _among(other.labels, handed_over))
+    return _joined([main.trimmed(), other.trimmed(), mirrored_face(main, face), *extras])
+
+
+def _among(labels: np.ndarray, regions: tuple[Region, ...]) -> np.ndarray:
+    return look_up(labels, np.isin(range(len(Region)), regions).view(np.uint8))
+
+
+def _joined(parts: list[Source]) -> Source:
+    sheet = side_by_side(parts)
+    found = Materials(sheet.labels, 0, sheet.usable).statistics(sheet.paint)
+    return dataclasses.replace(sheet, boldness={material: float(spread[0]) for material, (_, spread) in found.items()})

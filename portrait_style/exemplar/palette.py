@@ -1,0 +1,115 @@
+"""What an artwork's colours say of its medium. Colours are Y, Cr and Cb, in 0–255."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from portrait_style.exemplar.materials import BACKGROUND, DONORS, HAIR, MATERIALS, SKIN, Materials, blurred_within
+from portrait_style.filters import smooth
+from portrait_style.parsing.regions import Region
+
+LEAST_AREA = 0.04  # In squared face sides: less of a material tells nothing of its colour.
+# How far a sitter's chroma strays from the tint: in a medium of one hue, and in one of full colour.
+HUE_VARIETIES = (2.2, 3.2)
+LEAST_RANGE = 185  # Of lightness: a faded original must not give a picture too faint to read.
+BACKDROP_SIDE = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Palette:
+    colours: dict[Region, np.ndarray]  # Each material's mean.
+    spreads: dict[Region, float]  # Of its lightness.
+    tint: np.ndarray  # (256, 2): the sitter's usual chroma at each lightness.
+    darkest: float  # Of the finest marks.
+    darkest_mass: float  # Of broad areas.
+    lightest: float
+    paper: float  # The lightness of the lighter broad areas.
+    colourfulness: float  # 0 for pencil or bronze, 1 for full colour.
+    bareness: float  # 1 where skin and background are the bare paper, as in a drawing.
+    inkiness: float  # 1 where forms are drawn with dark lines.
+    backdrop: np.ndarray  # A small picture of the background's broad colours, with the sitter painted out.
+
+    @classmethod
+    def of(cls, colours: np.ndarray, materials: Materials) -> "Palette":
+        found = materials.statistics(smooth(colours, 0.01 * materials.unit))
+        enough = min(LEAST_AREA, max(map(materials.area, MATERIALS)))
+        own = {
+            material: found[next(one for one in (material, *others) if one in found and materials.area(one) >= enough)]
+            for material, others in DONORS.items()
+        }
+        masses = materials.picked(smooth(colours, 0.02 * materials.unit)).astype(np.float32)
+        everywhere = sum(materials.masks.values()) > 0
+        sitter = everywhere & (materials.grid_labels != BACKGROUND)
+        sitter = sitter if sitter.any() else everywhere
+        tint = _tint(masses[sitter])
+        astray = masses[sitter][:, 1:] - tint[masses[sitter][:, 0].astype(int)]
+        lightness = cv2.extractChannel(colours, 0)
+        fine = materials.picked(lightness)
+        darkest_mass, lightest = np.percentile(masses[sitter][:, 0], 4), np.percentile(fine[everywhere], 98)
+        paper = np.percentile(masses[everywhere][:, 0], 85)
+        darkest = float(max(min(np.percentile(fine[sitter], 0.7), lightest - LEAST_RANGE), 0))
+        (skin, _), (ground, _) = own[SKIN], own[BACKGROUND]
+        variety = float(np.percentile(np.linalg.norm(astray, axis=1), 80))
+        colourfulness = _ramp(variety, *HUE_VARIETIES)
+        if materials.area(HAIR) >= enough:  # In bronze or chalk, hair and skin are of one stuff.
+            apart = np.linalg.norm((own[HAIR][0] - skin) * (0.2, 1, 1))
+            colourfulness *= 1 - _ramp(apart, 10, 7) * _ramp(variety, 13, 10)
+        like_paper = _ramp(np.linalg.norm(skin[1:] - ground[1:]), 11, 6) * _ramp(paper - ground[0], 45, 25)
+        if materials.area(BACKGROUND) < enough:
+            like_paper *= 1 - colourfulness
+        return cls(
+            colours={material: mean for material, (mean, _) in own.items()},
+            spreads={material: float(spread[0]) for material, (_, spread) in own.items()},
+            tint=tint,
+            darkest=darkest,
+            darkest_mass=float(darkest_mass),
+            lightest=float(lightest),
+            paper=float(paper),
+            colourfulness=colourfulness,
+            bareness=like_paper * _ramp(paper - skin[0], 75, 45) * _ramp(paper, 135, 165) * (1 - 0.6 * colourfulness),
+            inkiness=_inkiness(lightness, materials, sitter),
+            backdrop=_backdrop(masses, materials, ground),
+        )
+
+    @property
+    def drawn(self) -> float:
+        """1 where lines carry the picture, and 0 where a brush does."""
+        return max(self.inkiness, self.bareness)
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """Of the lightness that can be painted: nothing is lighter than bare paper."""
+        return 0.8 * self.darkest, max(self.lightest, 255 - 255 * self.bareness)
+
+    @property
+    def shading(self) -> np.ndarray:
+        """(256, 2): the chroma that each lightness adds. All of the tint in a medium of one hue, else a trace."""
+        return (self.tint - 128) * (1 - 0.85 * self.colourfulness)
+
+
+def _ramp(value: float, start: float, end: float) -> float:
+    return float(np.clip((value - start) / (end - start), 0, 1))
+
+
+def _tint(colours: np.ndarray) -> np.ndarray:
+    bins = (colours[:, 0] / 8).astype(int)
+    sums = np.array([np.bincount(bins, weights, 32) for weights in (colours[:, 1], colours[:, 2], None)]).T
+    # A lightness that the artwork lacks takes the chroma of the nearest that it has.
+    sums = (1 + (np.subtract.outer(np.arange(256) / 8, np.arange(32) + 0.5) / 2.5) ** 2) ** -3 @ sums
+    return (sums[:, :2] / sums[:, 2:]).astype(np.float32)
+
+
+def _inkiness(lightness: np.ndarray, materials: Materials, sitter: np.ndarray) -> float:
+    """Lines are thin marks that are darker than both sides, where brush strokes are as often lighter."""
+    size = 2 * round(0.02 * materials.unit) + 3
+    band = materials.picked(cv2.subtract(cv2.medianBlur(lightness, size), lightness, dtype=cv2.CV_16S))[sitter]
+    dark, light = (np.square(side.clip(0), dtype=np.float32).mean() for side in (band, -band))
+    return _ramp(np.sqrt((dark + 2) / (light + 2)), 1.3, 1.7)
+
+
+def _backdrop(masses: np.ndarray, materials: Materials, mean: np.ndarray) -> np.ndarray:
+    if materials.area(BACKGROUND) < 0.3:
+        return np.full((1, 1, 3), mean, np.float32)
+    filled = blurred_within(masses, materials.masks[BACKGROUND], 0.13 * max(masses.shape[:2]))
+    return cv2.resize(filled, (BACKDROP_SIDE, BACKDROP_SIDE))

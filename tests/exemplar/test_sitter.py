@@ -1,0 +1,115 @@
+"""What a painting must keep of its sitter, and what it must not take from the artwork."""
+
+import cv2
+import numpy as np
+import pytest
+
+import portrait_style as ps
+from portrait_style import Region
+from portrait_style.filters import blend, smooth
+from portrait_style.images import Picture
+from portrait_style.parsing.geometry import hull_mask
+
+
+@pytest.fixture(scope="module")
+def artwork():
+    return ps.parse(ps.builtin_styles()["oil"].path).fitted(500)
+
+
+def altered(portrait, rgb, labels=None):
+    return ps.Portrait(Picture(rgb), portrait.faces, known_labels=portrait.labels if labels is None else labels)
+
+
+def dimmed(portrait, mask, gains):
+    return blend(portrait.rgb, (portrait.rgb * np.array(gains)).astype(np.uint8), mask.astype(np.float32))
+
+
+def lab(picture, where):
+    return cv2.cvtColor(np.float32(picture) / 255, cv2.COLOR_RGB2Lab)[where].mean(0)
+
+
+def chin_of(portrait):
+    chin = hull_mask(portrait.faces[0].landmarks[[4, 6, 8, 10, 12]], portrait.labels.shape)
+    return chin & (portrait.labels == Region.SKIN)
+
+
+def grain(picture, where):
+    grey = cv2.cvtColor(np.array(picture), cv2.COLOR_RGB2GRAY).astype(np.float32)
+    return [np.abs(cv2.Sobel(grey, -1, *order))[where].mean() for order in ((1, 0), (0, 1))]
+
+
+def inner(portrait, region):
+    return cv2.erode((portrait.labels == region).view(np.uint8), np.ones((11, 11), np.uint8)) > 0
+
+
+@pytest.mark.parametrize("style", ["oil", "watercolour"])
+def test_dark_skin_and_dark_hair_stay_dark(portrait, style):
+    sitter = altered(portrait, dimmed(portrait, np.isin(portrait.coarse, (1, 2)), (0.5, 0.4, 0.33)))
+    painted = ps.stylize(sitter, style)
+    for region in (Region.SKIN, Region.HAIR):
+        where = portrait.labels == region
+        assert abs(lab(painted, where)[0] - lab(sitter.rgb, where)[0]) < 12
+    skin = portrait.labels == Region.SKIN
+    assert lab(ps.stylize(sitter, style, colours="artwork"), skin)[0] > lab(sitter.rgb, skin)[0] + 20
+
+
+def test_a_grey_artwork_gives_a_grey_picture(portrait, artwork):
+    grey = cv2.cvtColor(artwork.rgb, cv2.COLOR_RGB2GRAY)[..., None].repeat(3, 2)
+    assert np.ptp(ps.stylize(portrait, altered(artwork, grey)), axis=2).max() <= 4
+
+
+def test_the_sitters_beard_stays_and_the_artworks_stays_off(portrait, artwork):
+    def bearded(one):
+        return altered(
+            one, dimmed(one, chin_of(one), 0.25), np.where(chin_of(one), Region.BEARD, one.labels).astype("B")
+        )
+
+    def chin_over_cheek(picture):
+        return lab(picture, chin_of(portrait))[0] / lab(picture, portrait.labels == Region.NOSE)[0]
+
+    assert chin_over_cheek(ps.stylize(bearded(portrait), artwork)) < 0.55
+    assert chin_over_cheek(ps.stylize(portrait, bearded(artwork))) > 0.8
+
+
+def test_the_artworks_teeth_and_lipstick_stay_off_closed_lips(portrait, artwork):
+    mouth = np.isin(portrait.labels, (Region.UPPER_LIP, Region.MOUTH, Region.LOWER_LIP))
+    closed = np.where(mouth[..., None], np.uint8([150, 85, 80]), portrait.rgb)
+    blue = np.where(np.isin(artwork.labels, (Region.UPPER_LIP, Region.LOWER_LIP))[..., None], (0, 0, 255), artwork.rgb)
+    painted = np.array(ps.stylize(altered(portrait, closed), altered(artwork, blue.astype(np.uint8))))
+    assert np.percentile(painted[mouth][:, 1], 98) < np.median(painted[portrait.labels == Region.NOSE][:, 1])
+    assert lab(painted, mouth)[2] > 0
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_strokes_run_as_the_sitters_hair_does(portrait, artwork, axis):
+    def combed(one, along, depth):
+        strands = np.random.default_rng(0).normal(0, depth, 600)[np.indices(one.labels.shape)[1 - along]]
+        rgb = np.where((one.labels == Region.HAIR)[..., None], (130 + strands[..., None]).clip(0, 255), one.rgb)
+        return altered(one, rgb.astype(np.uint8))
+
+    strokes = ps.Stylizer(combed(artwork, 0, 30)).render(combed(portrait, axis, 8)).trace.assembled
+    across = grain(strokes, inner(portrait, Region.HAIR))
+    assert across[axis] > 1.5 * across[1 - axis]
+
+
+def test_clothes_keep_their_pattern_under_an_artwork_that_has_none(portrait, artwork):
+    head = artwork.viewed(np.array([[1.0, 0, 0], [0, 1, 0]]), (400, 235))
+    bands = np.where(np.arange(375) // 30 % 2, 200, 60)[:, None].repeat(300, 1).astype(np.uint8)
+    sitter = altered(portrait, np.where((portrait.labels == Region.CLOTH)[..., None], bands[..., None], portrait.rgb))
+    painted, cloth = np.array(ps.stylize(sitter, head)), inner(portrait, Region.CLOTH)
+    assert np.corrcoef(painted[cloth][:, 1], bands[cloth])[0, 1] > 0.85
+
+
+def test_scene_says_how_much_of_the_background_is_depicted(portrait, artwork):
+    bands = np.where(np.arange(375) // 40 % 2, 200, 90)[:, None].repeat(300, 1).astype(np.uint8)
+    sitter = altered(portrait, np.where((portrait.labels == 0)[..., None], bands[..., None], portrait.rgb))
+    wall = inner(portrait, Region.BACKGROUND)
+    none, whole = (np.array(ps.stylize(sitter, artwork, scene=scene))[wall][:, 1] for scene in (0, 1))
+    assert abs(np.corrcoef(none, bands[wall])[0, 1]) < 0.3 < 0.75 < np.corrcoef(whole, bands[wall])[0, 1]
+
+
+def test_a_line_drawing_gives_lines_on_bare_paper(portrait, artwork):
+    drawing = (245 - 220 * artwork.lines).astype(np.uint8)[..., None].repeat(3, 2)
+    drawn = np.array(ps.stylize(portrait, altered(artwork, drawing)))[..., 1].astype(np.float32)
+    assert np.median(drawn) > 205
+    assert np.corrcoef((smooth(drawn, 3) - drawn).ravel(), portrait.lines.ravel())[0, 1] > 0.6
