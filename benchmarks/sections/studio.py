@@ -1,32 +1,59 @@
-"""The studio, in Chromium on the same machine. CPU and memory are the server's."""
+"""The HTTP API, and the studio in Chromium on the same machine. CPU and memory are the server's."""
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import httpx
 import psutil
 from timing import Timing, peak_megabytes, report
 
 from sections.inputs import Inputs
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "web"))
-from driver import choose, chromium, open_studio, repainting, running_studio
+from driver import chromium
+from driver.server import running_studio
 
+CLIENTS = 20
 # A control is timed inside the page, from its use to the drawn picture, so that the driver's delays do not count.
 STOPWATCH = """() => {
-    for (const type of ["input", "click"]) addEventListener(type, () => { window.started = performance.now() }, true);
+    const picture = document.querySelector("#stage img");
+    addEventListener("change", () => { window.started = performance.now() }, true);
     new MutationObserver(() => {
-        window.elapsed = document.querySelector("#stage img").decode().then(() => performance.now() - window.started);
-    }).observe(document.querySelector("#stage .html-container"), { subtree: true, attributeFilter: ["src"] });
+        window.elapsed = picture.decode().then(() => performance.now() - window.started);
+    }).observe(picture, { attributeFilter: ["src"] });
 }"""
+
+Timer = Callable[[Callable[[], object]], Timing]
 
 
 def studio(inputs: Inputs) -> None:
     photo, large = inputs.cut(), inputs.cut("24 MP")
+    with _server() as (client, timed, start):
+        report("starting, to the first answer", "HTTP", start)
+        _requests(client, timed, photo, inputs.count(5))
+    with _server() as (client, timed, _), chromium.launch() as open_studio:
+        page = open_studio(str(client.base_url))
+        report("a new photo", "studio", timed(lambda: page.pick(photo)))
+        _controls(page, timed, inputs.count(5))
+        report("every style, the first time", "studio", timed(lambda: page.choose("Every style")))
+        page.choose("Before and after")
+        page.choose("Painting")
+        report("a new photo, 24 MP", "studio", timed(lambda: page.pick(large)))
+        download = timed(lambda: (page.click("Download full size"), page.next_download(inputs.scratch)))
+        report("download, 24 MP", "studio", download)
+
+
+@contextmanager
+def _server() -> Iterator[tuple[httpx.Client, Timer, Timing]]:
+    """A client of a new server, a timer of that server, and what its start took."""
     started = time.perf_counter()
-    with running_studio() as address:
+    with running_studio() as address, httpx.Client(base_url=address, timeout=None, trust_env=False) as client:
+        client.get("/api/styles").raise_for_status()
         [server] = (child for child in psutil.Process().children() if "serve" in child.cmdline())
 
         def so_far() -> Timing:
@@ -36,49 +63,32 @@ def studio(inputs: Inputs) -> None:
             before, _, after = so_far(), job(), so_far()
             return Timing(after.wall - before.wall, after.cpu - before.cpu, after.megabytes)
 
-        report("starting", "studio", so_far())
-        with chromium() as browser:
-            page = open_studio(browser.new_context(), address)
-            report("a new photo", "studio", timed(lambda: _upload(page, photo)))
-            _controls(page, timed, inputs.count(5))
-            report("every style, the first time", "studio", timed(lambda: choose(page, "Every style")))
-            choose(page, "Before and after")
-            choose(page, "Painting")
-            report("a new photo, 24 MP", "studio", timed(lambda: _upload(page, large)))
-            report("download, 24 MP", "studio", timed(lambda: _download(page)))
+        yield client, timed, so_far()
 
 
-def _controls(page, timed: Callable[..., Timing], repeats: int) -> None:
-    def slider(name, first):
-        return lambda turn: page.get_by_role("slider", name=name).fill(f"{first + turn / 20:g}")
+def _requests(client: httpx.Client, timed: Timer, photo: Path, repeats: int) -> None:
+    def stylize(seed: int = 0) -> None:
+        fields = {"style": "oil", "seed": seed}
+        client.post("/api/stylize", data=fields, files={"photo": photo.read_bytes()}).raise_for_status()
 
-    def measure(job, use):
-        def once(turn):
-            def repaint():
-                with repainting(page):
-                    use(turn)
+    stylize()
+    report("exemplar, 600×800", "HTTP", Timing.median_of(timed(stylize) for _ in range(repeats)))
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        together = timed(lambda: list(pool.map(stylize, range(CLIENTS))))
+    report(f"exemplar, {CLIENTS} clients at once", "HTTP", together, together.rate(CLIENTS, "pictures"))
 
-            return replace(timed(repaint), wall=page.evaluate("() => window.elapsed") / 1000)
+
+def _controls(page: chromium.ChromiumStudio, timed: Timer, repeats: int) -> None:
+    def measure(job: str, slider: str, first: float) -> None:
+        def once(turn: int) -> Timing:
+            timing = timed(lambda: page.slide(slider, first + turn / 20))
+            return replace(timing, wall=page.evaluate("() => window.elapsed") / 1000)
 
         report(job, "studio", Timing.median_of(map(once, range(repeats))))
 
     page.evaluate(STOPWATCH)
-    measure("strength", slider("Strength", 0.55))
-    measure("brush size", slider("Brush size", 1.3))
-    with repainting(page):
-        slider("Brush size", 1)(0)
-    choose(page, "Anime")
-    measure("anime strength", slider("Strength", 0.3))
-
-
-def _upload(page, photo: Path) -> None:
-    with repainting(page):
-        with page.expect_file_chooser() as asking:
-            page.click("#choose")
-        asking.value.set_files(photo)
-
-
-def _download(page) -> None:
-    with page.expect_download() as saving:
-        page.get_by_role("button", name="Download full size").click()
-    saving.value.path()
+    measure("strength", "Strength", 0.55)
+    measure("brush size", "Brush size", 1.3)
+    page.slide("Brush size", 1)
+    page.choose("Anime")
+    measure("anime strength", "Strength", 0.3)

@@ -18,17 +18,24 @@ def serve(
     upload_limit: Annotated[int, typer.Option(min=1, help="The largest upload, in MB.")] = 100,
     open_browser: Annotated[bool, typer.Option("--open", help="Open the page in your browser.")] = False,
 ) -> None:
-    """Start the studio, a page for your browser."""
+    """Start the studio, a page for your browser, and the HTTP API."""
+    import threading
     import webbrowser
 
     with needs_extra("the studio", "web"):
         from portrait_style.web.server import address_of, build_app, listen, web_server
-        from portrait_style.web.visit import Visits
-    with listen(host, port, password) as listener:
+        from portrait_style.web.stylizers import import_engines
+
+    def warm_up() -> None:
+        import_engines()
         load_synthesizer()
-        server = web_server(build_app(Visits(), upload_limit * 10**6, password))
+
+    with listen(host, port, password) as listener:
+        server = web_server(build_app(upload_limit * 10**6, password))
         print(address_of(listener), flush=True)
         say("Open that address in your browser. Ctrl+C stops the studio.")
+        # The server answers meanwhile, and a painting that comes early waits for the kernels.
+        threading.Thread(target=warm_up, daemon=True).start()
         if open_browser:
             webbrowser.open(address_of(listener))
         with suppress(KeyboardInterrupt):

@@ -1,5 +1,4 @@
-"""The studio: a page in the browser over the public API.
+"""One FastAPI application: the HTTP API, and the studio, a page whose modules are in `static/`.
 
-Gradio lays out the controls and queues the work. Pictures bypass it, since its file cache is shared by all visitors
-and its image components convert what they read: they arrive through `routes`, and return inside the page's markup.
+The page holds the work and sends all of it with each request. The server only remembers what would be slow to redo.
 """

@@ -1,29 +1,21 @@
-"""What the server lets in, and what it lets a browser do."""
+"""Whom the server lets in, and what it lets a browser do."""
 
 import base64
+import hashlib
 import ipaddress
-import json
-import re
 import secrets
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from fastapi import Request, Response
-from fastapi.responses import JSONResponse
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from portrait_style.web.subjects import EXAMPLE_NAME
+from portrait_style.web.refusals import PAGE_STYLE, refusal
 
-# Of Gradio's routes, only those that the page uses. Others read, store and fetch files.
-OPEN_PATHS = re.compile(
-    rf"/(|theme\.css|favicon\.ico|{re.escape(EXAMPLE_NAME)}|(assets|static|svelte|visits)/.+"
-    r"|gradio_api/queue/(join|data))"
-)
-UPLOAD_PATH = re.compile(r"/visits/[^/]+/uploads/\w+")
-MOST_MESSAGE_BYTES = 1_000_000
-# Gradio's scripts and styles are inline, and it compiles its HTML components in the browser.
+_PAGE_STYLE_HASH = base64.b64encode(hashlib.sha256(PAGE_STYLE.encode()).digest()).decode()
 CONTENT_POLICY = (
-    "default-src 'self' data: blob:; script-src 'self' 'unsafe-inline' 'unsafe-eval' blob:; "
-    "style-src 'self' 'unsafe-inline'; frame-ancestors 'none'; form-action 'none'"
+    f"default-src 'self'; img-src 'self' data:; style-src 'self' 'sha256-{_PAGE_STYLE_HASH}'; "
+    "base-uri 'none'; frame-ancestors 'none'; form-action 'none'"
 )
 
 
@@ -36,41 +28,35 @@ def is_loopback(host: str) -> bool:
 
 @dataclass(frozen=True)
 class Guard:
+    app: ASGIApp
     password: str | None
 
-    async def __call__(self, request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
-        response = await self._refusal(request) or await answer(request)
-        response.headers["Content-Security-Policy"] = CONTENT_POLICY
-        response.headers["X-Content-Type-Options"] = "nosniff"
-        if request.scope["path"].startswith("/visits/"):
-            response.headers["Cache-Control"] = "no-store"
-        return response
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
 
-    async def _refusal(self, request: Request) -> Response | None:
-        headers, path = request.headers, request.scope["path"]
+        async def send_with_policy(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers["Content-Security-Policy"] = CONTENT_POLICY
+                headers["X-Content-Type-Options"] = "nosniff"
+                # The page's own files may be kept, but are checked, so that an upgrade never mixes two versions.
+                headers["Cache-Control"] = "no-cache" if scope["method"] == "GET" else "no-store"
+            await send(message)
+
+        await (self._refusal(Request(scope)) or self.app)(scope, receive, send_with_policy)
+
+    def _refusal(self, request: Request) -> Response | None:
+        headers = request.headers
         if self.password and not _holds_password(headers.get("authorization", ""), self.password):
             challenge = {"WWW-Authenticate": 'Basic realm="Portrait Style", charset="UTF-8"'}
-            return JSONResponse({"detail": "The studio needs its password, under any user name."}, 401, challenge)
+            return refusal(request, 401, "The studio needs its password, under any user name.", challenge)
         # Another site's page could point its own name at this machine, or simply post to it.
         if not self.password and not is_loopback(request.url.hostname or ""):
-            return _refuse(403, "Without a password, the studio answers only to localhost.")
+            return refusal(request, 403, "Without a password, the studio answers only to localhost.")
         if "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host"):
-            return _refuse(403, "The studio answers only to its own page.")
-        if not OPEN_PATHS.fullmatch(path) or "deep_link" in request.query_params:
-            return _refuse(404, "The studio has no such page.")
-        if "transfer-encoding" in headers:
-            return _refuse(411, "A request must state its length.")
-        if UPLOAD_PATH.fullmatch(path):
-            return None
-        if int(headers.get("content-length", 0)) > MOST_MESSAGE_BYTES:
-            return _refuse(413, "The request is too large.")
-        if path.endswith("/queue/join") and not _has_plain_values(await request.body()):
-            return _refuse(400, "The studio's controls hold only text and numbers.")
+            return refusal(request, 403, "The studio answers only to its own page.")
         return None
-
-
-def _refuse(status: int, reason: str) -> Response:
-    return JSONResponse({"detail": reason}, status)
 
 
 def _holds_password(authorization: str, password: str) -> bool:
@@ -79,11 +65,3 @@ def _holds_password(authorization: str, password: str) -> bool:
     except ValueError:
         return False
     return secrets.compare_digest(given, password.encode())
-
-
-def _has_plain_values(body: bytes) -> bool:
-    """Gradio would download any value that is shaped like a file with a web address."""
-    try:
-        return not any(isinstance(value, dict | list) for value in json.loads(body)["data"])
-    except (ValueError, TypeError, KeyError, RecursionError):
-        return False

@@ -1,178 +1,141 @@
-"""The page's controls, and what each of them sets off."""
+"""The routes of the studio's page. They are its own, and no part of the HTTP API."""
 
-from html import escape
-from typing import Any
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
 
-import gradio as gr
+from fastapi import APIRouter, Header, HTTPException, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import FileResponse, JSONResponse
 
-from portrait_style import Region, Settings, builtin_styles
-from portrait_style.exemplar.presets import DEFAULT_STRENGTH
-from portrait_style.parsing.regions import PALETTE
-from portrait_style.settings import RANGES
+from portrait_style.images import Picture, read_picture
+from portrait_style.settings import Settings
+from portrait_style.styles import DEMO_PHOTO, builtin_styles
+from portrait_style.styles.files import open_style
 from portrait_style.web import views
-from portrait_style.web.command import output_name
-from portrait_style.web.markup import THUMBNAIL_SIDE, data_url, link, problem, static_text
-from portrait_style.web.subjects import builtin_picture, example_photo
-from portrait_style.web.visit import OWN_STYLE, Visits
+from portrait_style.web.catalogue import EXAMPLE_NAME, catalogue
+from portrait_style.web.command import command_line, download_name, inputs
+from portrait_style.web.job import Job, PhotoWork
+from portrait_style.web.scene import Scene, parsed_photo
+from portrait_style.web.uploads import Upload, attachment, base_name, encoded
+from portrait_style.web.visits import Visit, Visits
+from portrait_style.web.workers import Progress, Workers
 
-FRAMES = [("Whole photo", "photo"), ("Face", "face")]
-BACKGROUNDS = [("Paint", "paint"), ("Keep", "keep"), ("Clear", "clear")]
+STATIC = Path(__file__).parent / "static"
+SPOOLED_BYTES = 1_000_000
+
+Key = Annotated[str, Header(alias="X-Visit", min_length=32, max_length=128)]
+Ticket = Annotated[str, Header(alias="X-Ticket", max_length=64)]
 
 
-def build_page(visits: Visits, upload_limit: int) -> gr.Blocks:
-    """`upload_limit` is in bytes."""
-    with gr.Blocks(title="Portrait Style", analytics_enabled=False, fill_width=True) as page:
-        key = gr.Textbox(visible=False)
-        _html(static_text("header.html"))
-        with gr.Row(elem_id="studio"):
-            with gr.Column(elem_id="choices"):
-                _html(static_text("photo.html").format(name=escape(example_photo().name), limit=upload_limit))
-                engines = [(title, name) for name, title in views.ENGINE_NAMES.items()]
-                engine = _segments("Engine", engines, elem_id="engine", show_label=False)
-                styles = {name: _gallery(name) for name in views.ENGINE_NAMES}
-            with gr.Column(elem_id="settings"):
-                settings = _settings()
-            with gr.Column(elem_id="easel"):
-                shown = gr.Radio(
-                    list(views.VIEWS),
-                    value=next(iter(views.VIEWS)),
-                    container=False,
-                    elem_id="view",
-                    elem_classes="views",
-                )
-                _html(static_text("tools.html").format(swatches="".join(map(_swatch, Region))))
-                script = static_text("visit.js", "uploads.js", "camera.js", "brush.js", "compare.js")
-                stage = _html('<p class="note">Painting…</p>', elem_id="stage", js_on_load=script)
-                with gr.Row(elem_id="actions"):
-                    again = gr.Button("Another take", elem_id="again")
-                    download = gr.Button("Download full size", variant="primary")
-                saved = _html("", elem_id="saved")
-                command = _html("", elem_id="command")
+def _command(scene: Scene) -> views.View:
+    return {"line": command_line(scene), "files": [{"name": one.name, "upload": one.upload} for one in inputs(scene)]}
 
-        controls = {engine, shown, *styles.values(), *(one for some in settings.values() for one in some.values())}
 
-        def scene(values: dict[Any, Any], progress: gr.Progress) -> views.Scene:
-            return views.Scene(
-                key=values[key],
-                visit=visits[values[key]],
-                engine=values[engine],
-                styles={name: values[gallery] for name, gallery in styles.items()},
-                settings={name: {field: values[one] for field, one in some.items()} for name, some in settings.items()},
-                progress=lambda share: progress(share, desc="Painting"),
-            )
+def _download(scene: Scene) -> Response:
+    return attachment(download_name(scene), encoded(scene.painting().picture, scene.job.format))
 
-        # Gradio finds a progress bar by this default.
-        def refresh(values: dict[Any, Any], progress: gr.Progress = gr.Progress()) -> tuple[str, str, str]:  # noqa: B008
+
+def _input(scene: Scene, name: str) -> Response:
+    for file in inputs(scene):
+        if file.name == name and file.upload is None:
+            return attachment(name, file.encode())
+    raise HTTPException(404)
+
+
+ANSWERS: dict[str, Callable[[Scene], views.View | Response]] = {
+    "preview": views.preview,
+    "detail": views.detail,
+    "tile": views.tile,
+    "guides": views.guides,
+    "regions/photo": views.photo_regions,
+    "regions/artwork": views.artwork_regions,
+    "command": _command,
+    "download": _download,
+}
+
+
+def page_routes(visits: Visits, workers: Workers, upload_limit: int) -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+
+    @router.get("/")
+    def page() -> Response:
+        return FileResponse(STATIC / "index.html")
+
+    @router.get(f"/{EXAMPLE_NAME}")
+    def example() -> Response:
+        return FileResponse(DEMO_PHOTO)
+
+    @router.get("/page/catalogue")
+    def offer() -> dict[str, Any]:
+        return catalogue(upload_limit)
+
+    @router.get("/page/thumbnails/{style}")
+    def thumbnail(style: str) -> Response:
+        if style not in builtin_styles():
+            raise HTTPException(404)
+        media_type, content = views.style_thumbnail(style)
+        return Response(content, media_type=media_type)
+
+    @router.put("/page/files/{file}")
+    async def upload(
+        request: Request, key: Key, file: str, name: Annotated[str, Query(max_length=255)], engine: str | None = None
+    ) -> str:
+        """Takes a photo as the body, or with `engine` a style, and answers with a thumbnail."""
+        visit = visits.begin(key)
+        with tempfile.SpooledTemporaryFile(SPOOLED_BYTES) as body:
+            async for chunk in request.stream():
+                await run_in_threadpool(body.write, chunk)
+
+            def read(progress: Progress) -> str:
+                body.seek(0)
+                picture = _keep(visit, file, Upload(base_name(name), body.read()), engine)
+                return views.data_url(picture, views.THUMBNAIL_SIDE)
+
+            return await workers.run(request, read)
+
+    @router.post("/page/photo")
+    async def photo(request: Request, key: Key, work: PhotoWork) -> Response:
+        return await workers.run(request, lambda _: JSONResponse(views.subject(parsed_photo(visits[key], work))))
+
+    @router.post("/page/input")
+    async def input_file(request: Request, key: Key, job: Job, name: str) -> Response:
+        return await workers.run(request, lambda _: _input(Scene(visits[key], job), name))
+
+    @router.post("/page/{kind:path}")
+    async def answer(request: Request, key: Key, kind: str, job: Job, ticket: Ticket = "") -> Response:
+        if kind not in ANSWERS:
+            raise HTTPException(404)
+        visit = visits[key]
+
+        def work(go_on: Progress) -> Response:
+            def progress(share: float) -> None:
+                visit.progress[ticket] = share
+                go_on(share)
+
             try:
-                now = scene(values, progress)
-                return views.VIEWS[values[shown]](now), views.command(now), ""
-            except Exception as error:
-                return problem(error), "", ""
+                made = ANSWERS[kind](Scene(visit, job, progress))
+            finally:
+                visit.progress.pop(ticket, None)
+            return made if isinstance(made, Response) else JSONResponse(made)
 
-        def paint_in_full(values: dict[Any, Any], progress: gr.Progress = gr.Progress()) -> str:  # noqa: B008
-            try:
-                now = scene(values, progress)
-                result = now.visit.prepare_download(now.style, now.settings[now.engine], now.progress)
-            except Exception as error:
-                return problem(error)
-            height, width = result.picture.rgb.shape[:2]
-            file = link(f"visits/{now.key}/download", output_name(result.picture.name, now.style))
-            return f'<p class="note">{file}, {width}×{height} pixels</p>'
+        return await workers.run(request, work)
 
-        page.load(visits.begin, outputs=key).then(None, key, js="key => { window.visitKey = key }")
-        # One listener for every control, so that answers cannot overtake each other.
-        gr.on(
-            [key.change, stage.submit, *(control.change for control in controls)],
-            refresh,
-            {key, *controls},
-            [stage, command, saved],
-            trigger_mode="always_last",
-            concurrency_limit=2,
-            show_progress="minimal",
-            show_progress_on=stage,
-        )
-        seed = settings["exemplar"]["seed"]
-        again.click(None, seed, seed, js="seed => seed + 1")
-        download.click(paint_in_full, {key, *controls}, saved).then(None, saved, js=static_text("save.js"))
-    return page
+    @router.get("/page/progress/{ticket}")
+    async def share_done(key: Key, ticket: str) -> float:
+        return visits[key].progress.get(ticket, 0.0)
+
+    @router.delete("/page/visit")
+    async def leave(key: Key) -> None:
+        visits.end(key)
+
+    return router
 
 
-def page_css() -> str:
-    """The style sheet, with a thumbnail for the example photo and for each built-in style."""
-    pictures = {f'.gallery label:has([value="{name}"])': builtin_picture(name) for name in builtin_styles()}
-    pictures["#photo"] = example_photo().whole.picture
-    return static_text("studio.css") + "".join(
-        f"{selector} {{ --thumbnail: url({data_url(picture, THUMBNAIL_SIDE)}) }}\n"
-        for selector, picture in pictures.items()
-    )
-
-
-def page_theme() -> gr.themes.Base:
-    """With the visitor's own fonts, so that none is fetched."""
-    font = gr.themes.Font
-    return gr.themes.Base(
-        primary_hue="orange",
-        secondary_hue="orange",
-        neutral_hue="stone",
-        font=[font("system-ui"), font("sans-serif")],
-        font_mono=[font("ui-monospace"), font("monospace")],
-    ).set(
-        button_primary_background_fill="*primary_700",
-        button_primary_background_fill_hover="*primary_800",
-        slider_color="*primary_700",
-    )
-
-
-def _settings() -> dict[str, dict[str, Any]]:
-    """For each engine, its controls by the name of their setting."""
-    with gr.Column(elem_classes="for-exemplar"):
-        exemplar = {
-            "strength": _slider("Strength", "strength", DEFAULT_STRENGTH),
-            "brush": _slider("Brush size", "brush", Settings.brush),
-            "colours": _segments("Colours", [("Artwork's", "artwork"), ("Photo's", "photo")]),
-            "frame": _segments("Frame", FRAMES),
-        }
-    with gr.Column(elem_classes="for-gan"):
-        gan = {
-            "strength": _slider("Strength", "strength", 1),
-            "skin": _segments("Skin", [("Photo's", "photo"), ("Style's", "reference")]),
-            "frame": _segments("Frame", FRAMES[::-1], elem_id="gan-frame"),
-        }
-    shared = {
-        "background": _segments("Background", BACKGROUNDS),
-        "seed": gr.Number(Settings.seed, precision=0, visible=False),
-    }
-    return {"exemplar": exemplar | shared, "gan": gan | shared}
-
-
-def _gallery(engine: str) -> gr.Radio:
-    choices = [(style.name.capitalize(), style.name) for style in builtin_styles().values() if style.engine == engine]
-    return gr.Radio(
-        [*choices, ("Your own", OWN_STYLE)],
-        value=choices[0][1],
-        label="Style",
-        container=False,
-        elem_id=f"{engine}-styles",
-        elem_classes=["gallery", f"for-{engine}"],
-    )
-
-
-def _segments(label: str, choices: list[tuple[str, str]], **options: Any) -> gr.Radio:
-    return gr.Radio(choices, value=choices[0][1], label=label, elem_classes="segments", **options)
-
-
-def _slider(label: str, setting: str, value: float) -> gr.Slider:
-    low, high = RANGES[setting]
-    return gr.Slider(low, high, value, step=0.05, label=label, buttons=[])
-
-
-def _swatch(region: Region) -> str:
-    colour, checked = PALETTE[region].tobytes().hex(), "checked" if region is Region.HAIR else ""
-    return (
-        f'<label style="--colour: #{colour}"><input type="radio" name="region" value="{region.value}" {checked}>'
-        f"{region.name.replace('_', ' ').capitalize()}</label>"
-    )
-
-
-def _html(content: str, js_on_load: str | None = None, **options: Any) -> gr.HTML:
-    return gr.HTML(content, js_on_load=js_on_load, apply_default_css=False, **options)
+def _keep(visit: Visit, file: str, upload: Upload, engine: str | None) -> Picture:
+    if engine is None:
+        return visit.photos.put(file, read_picture(upload.open()))
+    style = open_style(upload.open(), Settings(engine=engine).engine)
+    visit.styles.put(file, upload)
+    return style.picture

@@ -1,25 +1,33 @@
-"""Puts the page, its routes and the guard together, and serves them."""
+"""Puts the application together, and serves it."""
 
 import asyncio
+import mimetypes
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-import gradio as gr
 import uvicorn
-from fastapi import FastAPI, Request
-from fastapi.responses import JSONResponse
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
 
-from portrait_style import PortraitStyleError, SettingError
+from portrait_style.errors import SettingError
+from portrait_style.web.api import api_routes
 from portrait_style.web.guard import Guard, is_loopback
-from portrait_style.web.markup import STATIC
-from portrait_style.web.page import build_page, page_css, page_theme
-from portrait_style.web.routes import visit_routes
-from portrait_style.web.visit import Visits
+from portrait_style.web.intake import Intake
+from portrait_style.web.page import STATIC, page_routes
+from portrait_style.web.refusals import explain_errors
+from portrait_style.web.visits import Visits
+from portrait_style.web.workers import Workers
+
+API_VERSION = "1"
+
+# Windows may call a script plain text, which a browser then refuses as a module.
+mimetypes.add_type("text/javascript", ".js")
 
 
-def build_app(visits: Visits, upload_limit: int, password: str | None = None) -> FastAPI:
+def build_app(upload_limit: int, password: str | None = None) -> FastAPI:
     """`upload_limit` is in bytes."""
+    visits, workers = Visits(), Workers()
 
     async def end_idle_visits() -> None:
         while True:
@@ -32,27 +40,22 @@ def build_app(visits: Visits, upload_limit: int, password: str | None = None) ->
         yield
         task.cancel()
 
-    app = FastAPI(lifespan=lifespan, openapi_url=None)
-    app.middleware("http")(Guard(password))
-    app.include_router(visit_routes(visits, upload_limit))
-
-    @app.exception_handler(PortraitStyleError)
-    def explain(request: Request, error: PortraitStyleError) -> JSONResponse:
-        return JSONResponse({"detail": str(error)}, 400)
-
-    return gr.mount_gradio_app(
-        app,
-        build_page(visits, upload_limit),
-        "/",
-        theme=page_theme(),
-        head=f"<style>{page_css()}</style>",  # Gradio rewrites the selectors of what it is given as `css`.
-        favicon_path=str(STATIC / "icon.svg"),
-        footer_links=[],
-        run_history=False,
-        enable_monitoring=False,
-        mcp_server=False,
-        ssr_mode=False,
+    app = FastAPI(
+        title="portrait-style",
+        summary="Turn a portrait photo into art.",
+        version=API_VERSION,
+        lifespan=lifespan,
+        docs_url=None,  # FastAPI's two pages of docs load their scripts from other hosts.
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
+    app.add_middleware(Intake, upload_limit)
+    app.add_middleware(Guard, password)  # The last is the outermost.
+    explain_errors(app)
+    app.include_router(api_routes(workers))
+    app.include_router(page_routes(visits, workers, upload_limit))
+    app.mount("/static", StaticFiles(directory=STATIC))
+    return app
 
 
 def listen(host: str, port: int, password: str | None) -> socket.socket:

@@ -1,125 +1,127 @@
-"""The views of the stage, each as HTML."""
+"""What the page's views show, as JSON. Pictures travel inside it, so they have no address to guess."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from html import escape
+import functools
+from io import BytesIO
 from typing import Any
 
-from portrait_style import Result
-from portrait_style.images import Picture
-from portrait_style.parsing.geometry import avatar_frame, view
+import cv2
+import numpy as np
+from PIL import Image
+
+from portrait_style.images import Picture, encode_labels, encode_png, to_pil
+from portrait_style.parsing.faces import Face
+from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import PALETTE
-from portrait_style.web.command import LABEL_FILES
-from portrait_style.web.corrections import Corrections
-from portrait_style.web.markup import figure, group, image, link, note, problem
-from portrait_style.web.subjects import EXAMPLE_NAME, PreparedStyle, example_photo
-from portrait_style.web.visit import Visit
+from portrait_style.result import Result
+from portrait_style.styles import builtin_styles
+from portrait_style.styles.files import open_style
+from portrait_style.web.scene import EDITING_SIDE, Scene
+from portrait_style.web.uploads import as_text
 
-ENGINE_NAMES = {"exemplar": "Painting", "gan": "Anime"}
-SHEET_SIDE = 400
+THUMBNAIL_SIDE = 200
+TILE_SIDE = 400
+PREVIEW_SIDE = 2048
+DETAIL_SIDE = 8192
+GRID_POINTS = 17
 
-
-@dataclass(frozen=True)
-class Scene:
-    """A visit, and where its controls stand."""
-
-    key: str
-    visit: Visit
-    engine: str
-    styles: dict[str, str]  # By engine, as are the settings.
-    settings: dict[str, dict[str, Any]]
-    progress: Callable[[float], None]
-
-    @property
-    def style(self) -> PreparedStyle:
-        return self.visit.style(self.engine, self.styles[self.engine])
-
-    def preview(self, style: PreparedStyle, size: int | None = None) -> Result:
-        return self.visit.preview(style, self.settings[style.engine], size)
+View = dict[str, Any]
 
 
-def before_and_after(scene: Scene) -> str:
-    result = scene.preview(scene.style)
-    before = result.portrait.picture
-    if scene.settings[scene.engine]["frame"] == "face":
-        side = len(result.picture.rgb)
-        before = Picture(
-            view(before.rgb, avatar_frame(result.portrait.faces[0].anchors).to_picture(side), (side, side))
-        )
-    height, width = before.rgb.shape[:2]
-    return (
-        f'<div class="compare" style="--shape: {width / height}">{image(result.picture, "Result")}'
-        f'{image(before, "Photo")}<input type="range" value="25" aria-label="Before and after"></div>'
-        + "".join(map(note, result.trace.notes))
-    )
+def _compressed(picture: Picture, longest: int) -> tuple[str, bytes]:
+    image, file = to_pil(picture), BytesIO()
+    image.thumbnail((longest, longest), Image.Resampling.BICUBIC)
+    kind = "png" if image.mode == "RGBA" else "jpeg"
+    image.save(file, kind, quality=92, subsampling="4:4:4", compress_level=1)
+    return f"image/{kind}", file.getvalue()
 
 
-def both_engines(scene: Scene) -> str:
-    return group("pair", *(_tile(scene, scene.visit.style(*choice)) for choice in scene.styles.items()))
+def _address(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{as_text(content)}"
 
 
-def every_style(scene: Scene) -> str:
-    styles, tiles = scene.visit.every_style(), []
-    for done, style in enumerate(styles):
-        scene.progress(done / len(styles))
-        tiles.append(_tile(scene, style, SHEET_SIDE))
-    return group("sheet", *tiles)
+def data_url(picture: Picture, longest: int) -> str:
+    return _address(*_compressed(picture, longest))
 
 
-def regions(scene: Scene) -> str:
-    editors = [_editor(scene.visit.photo_regions, "photo", "labels?style=")]
-    if scene.engine == "exemplar":
-        target = f"style_labels?style={scene.styles[scene.engine]}"
-        editors.append(_editor(scene.visit.artwork_regions(scene.style), "artwork", target))
-    return group("pair", *editors, _tile(scene, scene.style))
+@functools.cache
+def style_thumbnail(name: str) -> tuple[str, bytes]:
+    """A built-in style's media type and file, without preparing it."""
+    return _compressed(open_style(name, builtin_styles()[name].engine).picture, THUMBNAIL_SIDE)
 
 
-def guides(scene: Scene) -> str:
-    pictures = scene.preview(scene.style).trace.pictures()
-    if not pictures:
-        return note("An anime avatar is drawn without guides. Choose Painting to see them.")
-    tiles = [
-        figure(image(Picture(rgb), name, 2 * SHEET_SIDE), name.replace("-", ", ")) for name, rgb in pictures.items()
-    ]
-    return note("Each patch comes from where the artwork's guides look most like the photo's.") + group(
-        "guides", *tiles
-    )
+def subject(portrait: Portrait) -> View:
+    """A picture and its faces."""
+    size = np.array(portrait.rgb.shape[1::-1])
+
+    def outline(face: Face) -> View:
+        points = ((face.landmarks + 0.5) / size).round(5)
+        low, high = points.min(0), points.max(0)
+        return {"middle": ((low + high) / 2).tolist(), "across": high[0] - low[0], "landmarks": points.tolist()}
+
+    faces = list(map(outline, portrait.faces))
+    return {"picture": data_url(portrait.picture, PREVIEW_SIDE), "shape": size[0] / size[1], "faces": faces}
 
 
-VIEWS = {
-    "Before and after": before_and_after,
-    "Both engines": both_engines,
-    "Every style": every_style,
-    "Regions": regions,
-    "Guides": guides,
-}
+def _with_regions(portrait: Portrait, labels: np.ndarray) -> View:
+    return subject(portrait) | {"regions": _address("image/png", encode_labels(labels, PALETTE))}
 
 
-def command(scene: Scene) -> str:
-    """The command line, with links to the files that it needs and the visitor does not have."""
-    links = [link(EXAMPLE_NAME, EXAMPLE_NAME)] if scene.visit.photo is example_photo() else []
-    for option in scene.visit.corrected(scene.style):
-        address = f"visits/{scene.key}/regions/{option}?style={scene.styles['exemplar']}"
-        links.append(link(address, LABEL_FILES[option]))
-    line = scene.visit.command(scene.style, scene.settings[scene.engine])
-    needs = f", with {' and '.join(links)}" if links else ""
-    return f'<p class="note">The same picture from a terminal{needs}:</p><code>{escape(line)}</code>'
+def photo_regions(scene: Scene) -> View:
+    return _with_regions(scene.portrait, scene.composed.labels)
 
 
-def _tile(scene: Scene, style: PreparedStyle, size: int | None = None) -> str:
-    """One painting, or why there is none, so that the others still show."""
-    try:
-        content = image(scene.preview(style, size).picture, style.name)
-    except Exception as error:
-        content = problem(error)
-    return figure(content, f"{ENGINE_NAMES[style.engine]}: {style.name}")
+def artwork_regions(scene: Scene) -> View:
+    return _with_regions(scene.artwork, scene.artwork.labels)
 
 
-def _editor(corrections: Corrections, subject: str, target: str) -> str:
-    labels = corrections.labels()
-    height, width = labels.shape
-    canvas = f'<canvas width="{width}" height="{height}" data-target="{escape(target)}"></canvas>'
-    overlay = group("overlay", image(Picture(PALETTE[labels]), "Its regions", lossless=True), canvas)
-    layers = image(corrections.small.picture, f"The {subject}") + overlay
-    editor = f'<div class="editor" style="--shape: {width / height}">{layers}</div>'
-    return group(f"of-{subject}", figure(editor, f"Regions of the {subject}: brush over what is wrong"))
+def preview(scene: Scene) -> View:
+    result = scene.preview()
+    fits = max(result.picture.rgb.shape) <= PREVIEW_SIDE
+    picture = _address("image/png", encode_png(result.picture)) if fits else data_url(result.picture, PREVIEW_SIDE)
+    return _comparison(scene, result, PREVIEW_SIDE) | {"picture": picture}
+
+
+def detail(scene: Scene) -> View:
+    """The download itself, for a page that is zoomed in."""
+    result = scene.painting()
+    return _comparison(scene, result, DETAIL_SIDE) | {"picture": data_url(result.picture, DETAIL_SIDE)}
+
+
+def _comparison(scene: Scene, result: Result, longest: int) -> View:
+    height, width = result.picture.rgb.shape[:2]
+    before, places = result.portrait.picture, None
+    if scene.settings.avatar:
+        before, places = Picture(_in_frame(scene, before.rgb)), _places(scene)
+    return {
+        "before": data_url(before, longest),
+        "shape": scene.size[0] / scene.size[1],
+        "width": round(width * min(longest / max(height, width), 1)),
+        "fullSize": scene.size,
+        "places": places,
+        "notes": result.trace.notes,
+    }
+
+
+def _in_frame(scene: Scene, pixels: np.ndarray) -> np.ndarray:
+    return scene.stylizer.engine.in_frame(pixels, scene.portrait, scene.settings)
+
+
+def _places(scene: Scene) -> View:
+    """Where in the photo each point of a grid over the avatar lies, and the avatar's side in the photo's longer one."""
+    size = scene.portrait.size_with_longer_side(EDITING_SIDE // 2)
+    shares = np.meshgrid(*((np.arange(side, dtype=np.float32) + 0.5) / side for side in size))
+    framed = np.dstack([_in_frame(scene, along) for along in shares])
+    rows = np.linspace(0, len(framed) - 1, GRID_POINTS, dtype=np.float32)
+    grid = cv2.remap(framed, *np.meshgrid(rows, rows), cv2.INTER_LINEAR).astype(float)
+    middle = GRID_POINTS // 2
+    step = np.linalg.norm((grid[middle, middle + 1] - grid[middle, middle]) * size) / max(size)
+    return {"grid": grid.round(4).tolist(), "scale": step * (GRID_POINTS - 1)}
+
+
+def tile(scene: Scene) -> View:
+    return {"picture": data_url(scene.painting(size=min(TILE_SIDE, max(scene.size))).picture, TILE_SIDE)}
+
+
+def guides(scene: Scene) -> View:
+    pictures = scene.preview().trace.pictures()
+    return {name: data_url(Picture(rgb), 2 * TILE_SIDE) for name, rgb in pictures.items()}

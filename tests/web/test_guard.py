@@ -1,52 +1,43 @@
 import socket
 
 import pytest
-from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
-from portrait_style.web.guard import MOST_MESSAGE_BYTES, Guard, is_loopback
-
-JOIN = "/gradio_api/queue/join"
-
-
-def guarded(password=None):
-    """A client of an app in this process that would answer anything."""
-    app = FastAPI()
-    app.middleware("http")(Guard(password))
-    app.api_route("/{path:path}", methods=["GET", "POST"])(lambda: "answered")
-    return TestClient(app, "http://localhost:7860")
+from portrait_style.web.guard import is_loopback
+from portrait_style.web.server import build_app
 
 
-def test_the_page_is_let_in_and_held_to_its_own_server():
-    response = guarded().post(JOIN, json={"data": ["oil", 0.5, None]}, headers={"origin": "http://localhost:7860"})
-    assert response.json() == "answered"
-    assert response.headers["content-security-policy"].startswith("default-src 'self'")
+def test_the_page_is_let_in_and_held_to_its_own_server(client):
+    response = client.get("/", headers={"origin": "http://127.0.0.1"})
+    policy = response.headers["content-security-policy"]
+    assert "<title>Portrait Style" in response.text
+    assert policy.startswith("default-src 'self';") and "unsafe" not in policy
 
 
 @pytest.mark.parametrize(
-    ("path", "request_", "status"),
+    ("path", "headers", "status", "kind"),
     [
-        ("/", {"headers": {"host": "elsewhere.invalid"}}, 403),
-        ("/", {"headers": {"origin": "http://elsewhere.invalid"}}, 403),
-        ("/gradio_api/file=photo.png", {}, 404),
-        ("/?deep_link=1", {}, 404),
-        ("/visits/key/uploads/photo", {"content": iter([b"of no stated length"])}, 411),
-        ("/visits/key/regions/labels", {"content": bytes(MOST_MESSAGE_BYTES + 1)}, 413),
-        (JOIN, {"json": {"data": [{"path": "photo.png", "meta": {"_type": "gradio.FileData"}}]}}, 400),
-        (JOIN, {"content": b"{"}, 400),
+        ("/", {"host": "elsewhere.invalid"}, 403, "text/html"),
+        ("/api/styles", {"origin": "http://elsewhere.invalid"}, 403, "application/json"),
+        ("/api/styles", {"host": "elsewhere.invalid", "accept": "text/html"}, 403, "text/html"),
+        ("/docs", {}, 404, "text/html"),
+        ("/static/..%2Fserver.py", {}, 404, "text/html"),
+        ("/page/thumbnails/README.md", {}, 404, "application/json"),
     ],
 )
-def test_refusals(path, request_, status):
-    assert guarded().post(path, **request_).status_code == status
+def test_a_refused_person_gets_a_page_and_a_program_json(path, headers, status, kind, client):
+    response = client.get(path, headers=headers)
+    assert (response.status_code, response.headers["content-type"].partition(";")[0]) == (status, kind)
 
 
 def test_a_password_is_needed_for_everything_and_opens_any_host_name():
-    client = guarded("sésame:1")
-    for path in ("/", "/theme.css", "/visits/key/download"):
+    client = TestClient(build_app(1000, "sésame:1"), "http://localhost:7860")
+    for path in ("/", "/static/main.js", "/api/styles", "/openapi.json", "/page/catalogue"):
         assert client.get(path).status_code == 401
         assert client.get(path, auth=("me", "sésame")).status_code == 401
         assert client.get(path, headers={"authorization": "Basic A"}).status_code == 401
-        assert client.get(path, auth=("anyone", "sésame:1"), headers={"host": "studio.invalid"}).json() == "answered"
+        assert client.get(path, auth=("anyone", "sésame:1"), headers={"host": "studio.invalid"}).is_success
+    assert "<p>The studio needs its password" in client.get("/").text
 
 
 def test_what_counts_as_loopback():

@@ -1,172 +1,206 @@
-"""The studio in a real browser, served by the real command."""
+"""The studio's tools in Chromium, served by the real command."""
 
-import base64
-import os
-from io import BytesIO
+import json
+import shutil
+import zipfile
 
 import numpy as np
 import pytest
 from PIL import Image
+from playwright.sync_api import expect
 
 import portrait_style as ps
 
-from .driver import CHROMIUM, LAPTOP, PHONE, choose, chromium, open_studio, repainting, running_studio
+from .driver.studio import PHONE
 
 AWKWARD_NAME = "<b id=injected>${1+1} {{value}} it's.jpg"
-INKED = """[...document.querySelectorAll(".editor canvas")].some(
-    (canvas) => canvas.offsetParent && canvas.getContext("2d").getImageData(60, 300, 1, 1).data[3])"""
 
 
-@pytest.fixture(scope="module")
-def scratch(tmp_path_factory):
-    return tmp_path_factory.mktemp("server")
+def scale(studio):
+    return float(studio.page.locator(".pane").first.evaluate("pane => pane.style.getPropertyValue('--scale')"))
 
 
-@pytest.fixture(scope="module")
-def address(scratch):
-    if CHROMIUM is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("the browser tests need chromium on PATH")
-    # ONNX Runtime's telemetry leaves a file in TMPDIR, which shows whether the command has turned it off.
-    with running_studio(TMPDIR=str(scratch), ORT_DISABLE_TELEMETRY="0") as address:
-        yield address
+def test_a_bad_file_then_a_photo_in_every_view(studio, photo_file, tmp_path):
+    page = studio.page
+    (tmp_path / "words").write_text("not a picture")
+    studio.hand_over(tmp_path / "words", name=AWKWARD_NAME)
+    assert page.locator("#problem").inner_text().startswith(f"{AWKWARD_NAME}: ")
+    studio.hand_over(photo_file, name=AWKWARD_NAME)
+    assert page.locator("#problem").is_hidden() and page.locator("#injected").count() == 0
+    studio.click("Another take")
+    assert np.array_equal(studio.download(tmp_path), ps.stylize(photo_file, "oil", seed=1))
 
-
-@pytest.fixture(scope="module")
-def context(address):
-    with chromium() as browser:
-        yield browser.new_context(viewport=LAPTOP, permissions=["camera"])
-
-
-@pytest.fixture
-def page(context, address, scratch):
-    """Every test also checks that the page asked only its own server, never crashed, and left no file behind."""
-    asked, crashes = [], []
-    context.on("request", lambda request: asked.append(request.url))
-    context.on("weberror", lambda crash: crashes.append(crash.error))
-    context.on("console", lambda line: "Content Security Policy" in line.text and crashes.append(line.text))
-    with open_studio(context, address) as page:
-        yield page
-    assert [url for url in asked if not url.startswith((address, "data:", "blob:"))] == []
-    assert asked and not crashes
-    assert [path for path in scratch.rglob("*") if path.is_file()] == []
-
-
-def pick(page, button, name, content):
-    with page.expect_file_chooser() as asking:
-        button.click()
-    asking.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
-
-
-def hand_over(page, kind, selector, path):
-    """Drop or paste a file."""
-    script = """(target, [kind, name, bytes]) => {
-        const data = new DataTransfer();
-        data.items.add(new File([new Uint8Array(bytes)], name));
-        target.dispatchEvent(kind === "drop"
-            ? new DragEvent(kind, { dataTransfer: data, bubbles: true })
-            : new ClipboardEvent(kind, { clipboardData: data, bubbles: true }));
-    }"""
-    with repainting(page):
-        page.locator(selector).evaluate(script, [kind, path.name, list(path.read_bytes())])
-
-
-def download(page):
-    with page.expect_download() as saving:
-        page.get_by_role("button", name="Download full size").click()
-    return np.array(Image.open(saving.value.path()))
-
-
-def shown(page, description):
-    address = page.get_by_alt_text(description, exact=True).first.get_attribute("src")
-    return np.array(Image.open(BytesIO(base64.b64decode(address.partition(",")[2]))))
-
-
-def command_line(page):
-    return page.locator("#command code").inner_text()
-
-
-def test_a_bad_file_then_a_photo_in_both_engines(page, photo_file, run_line):
-    pick(page, page.locator("#choose"), AWKWARD_NAME, b"not a picture")
-    assert page.locator("#problem:not(:empty)").inner_text().startswith(f"{AWKWARD_NAME}: ")
-
-    photo_file = photo_file.rename(photo_file.with_name(AWKWARD_NAME))
-    with repainting(page):
-        pick(page, page.locator("#choose"), AWKWARD_NAME, photo_file.read_bytes())
-    assert page.locator("#problem").is_hidden()
-    # Quicker than the answers come: the last change must win.
-    for strength in ("0.2", "0.8"):
-        page.get_by_role("slider", name="Strength").fill(strength)
-    page.get_by_role("button", name="Another take").click()
-    page.wait_for_selector("#command code:has-text('--strength 0.8 --seed 1')")
-    painting = download(page)
-    assert np.array_equal(painting, ps.stylize(photo_file, "oil", strength=0.8, seed=1))
-    assert np.array_equal(painting, run_line(command_line(page)))
-    assert np.abs(shown(page, "Result") - painting.astype(int)).mean() < 8  # The preview is a JPEG.
-    assert page.locator("#injected").count() == 0
-
-    choose(page, "Anime")
-    choose(page, "Mint")
-    assert np.array_equal(download(page), ps.stylize(photo_file, "mint", engine="gan"))
-    choose(page, "Both engines")
-    assert (shown(page, "oil").shape, shown(page, "mint").shape) == ((375, 300, 3), (512, 512, 3))
-    choose(page, "Every style")
-    assert page.locator(".sheet img").count() == len(ps.builtin_styles())
-
-
-def test_correcting_a_dropped_photo_and_an_own_artwork(page, photo, photo_file, tmp_path, run_line):
-    hand_over(page, "drop", "#photo", photo_file)
-    Image.fromarray(photo[:, ::-1]).save(tmp_path / "art.jpg")
-    with repainting(page):
-        pick(page, page.get_by_role("radio", name="Your own"), "art.jpg", (tmp_path / "art.jpg").read_bytes())
-    choose(page, "Regions")
-    uncorrected = shown(page, "art.jpg")
-    page.get_by_role("radio", name="Hat").check()
-    for subject in ("photo", "artwork"):
-        page.get_by_label(f"On the {subject}").check()
-        box = page.locator(f".of-{subject} canvas").bounding_box()
-        page.mouse.move(box["x"] + 0.2 * box["width"], box["y"] + 0.8 * box["height"])
-        page.mouse.down()
-        page.wait_for_function(INKED)
-        page.mouse.move(box["x"] + 0.8 * box["width"], box["y"] + 0.8 * box["height"], steps=3)
-        page.mouse.up()
-    with repainting(page):
-        page.get_by_role("button", name="Paint again").click()
-    assert not np.array_equal(shown(page, "art.jpg"), uncorrected)
-    page.wait_for_function(f"!{INKED}")  # The server's regions have taken over.
-
-    for name in ("photo-regions.png", "artwork-regions.png"):
-        with page.expect_download() as saving:
-            page.get_by_role("link", name=name).click()
-        saving.value.save_as(tmp_path / saving.value.suggested_filename)
-        assert (np.array(Image.open(tmp_path / name))[300, 70:230] == ps.Region.HAT).all()
-    assert np.array_equal(download(page), run_line(command_line(page)))
-
-    with repainting(page):
-        page.get_by_role("button", name="Undo").click()
-    assert "--labels" in command_line(page) and "--style-labels" not in command_line(page)
-    choose(page, "Guides")
+    studio.choose("Guides")
     assert page.get_by_alt_text("semantic-photo").is_visible()
+    studio.choose("Both engines")
+    assert page.locator(".tile img[src]").count() == 2
+    studio.choose("Every style")
+    assert page.locator(".tile img[src]").count() == len(ps.builtin_styles())
+    studio.choose("Anime: Mint")
+    assert studio.radio("Anime").is_checked() and studio.radio("Mint").is_checked()
+    assert np.array_equal(studio.download(tmp_path), ps.stylize(photo_file, "mint", engine="gan"))
 
 
-def test_a_second_visitor_on_a_phone_sees_nothing_of_the_first(page, context, address, photo_file):
-    example = shown(page, "Photo")
-    hand_over(page, "paste", "#masthead", photo_file)
-    assert shown(page, "Photo").shape == (375, 300, 3)
-    with open_studio(context, address) as other:
-        other.set_viewport_size(PHONE)
-        assert np.array_equal(shown(other, "Photo"), example) and photo_file.name not in other.content()
-        assert other.evaluate("() => document.documentElement.scrollWidth") <= PHONE["width"]
+def test_a_click_chooses_a_person(studio, pair_file):
+    studio.pick(pair_file)
+    studio.page.mouse.click(*studio.place(0.78, 0.45))
+    studio.settle()
+    assert np.array_equal(studio.shown(), ps.stylize(pair_file, "oil", faces=1))
+    studio.click("Everyone")
+    assert "--faces" not in studio.command
+    studio.choose("Anime")
+    studio.choose("Mint")
+    studio.click("Person 2")
+    assert np.array_equal(studio.shown(), ps.stylize(pair_file, "mint", engine="gan", faces=1))
 
-        other.get_by_role("button", name="Take one").click()
-        other.wait_for_function("() => document.querySelector('video').videoWidth")
-        other.get_by_role("button", name="Use this").click()
-        # The make-believe camera shows a test card.
-        assert other.locator("#problem:not(:empty)").inner_text() == "camera.png: no face found"
 
-        # A page that is left takes its pictures with it.
-        with other.expect_response(lambda response: response.request.method == "DELETE"):
-            other.evaluate("() => dispatchEvent(new PageTransitionEvent('pagehide'))")
-        choose(other, "Sketch")
-        assert "Reload" in other.locator("#stage [role=alert]").inner_text()
-    choose(page, "Sketch")
-    assert shown(page, "Photo").shape == (375, 300, 3)
+@pytest.mark.parametrize("frame", ["Whole photo", "Face"])
+def test_a_retake_changes_only_its_spot(frame, studio, photo_file):
+    studio.pick(photo_file)
+    studio.choose(frame)
+    studio.choose("Retake a spot")
+    takes = [studio.shown()]
+    for _ in range(2):
+        studio.drag((0.3, 0.8), (0.5, 0.8))
+        studio.settle()
+        takes.append(studio.shown())
+        changed = np.argwhere((takes[-1] != takes[-2]).any(2)) / takes[0].shape[:2]
+        assert np.abs(changed.mean(0) - (0.8, 0.4)).max() < 0.03 and np.abs(changed - (0.8, 0.4)).max() < 0.17
+    assert studio.page.locator("polyline").count() == 0
+
+
+def test_everything_can_be_undone_and_redone(studio, photo, photo_file, tmp_path):
+    def step(*action):
+        for act in action:
+            act()
+        studio.settle()
+        commands.append(studio.command)
+
+    commands = [studio.command]
+    step(lambda: studio.pick(photo_file))
+    step(lambda: studio.pick(shutil.copy(photo_file, tmp_path / "art.jpg"), button="Your own"))
+    step(lambda: studio.slide("Brush size", 2))
+    step(lambda: studio.choose("Regions"), lambda: studio.drag((0.2, 0.8), (0.8, 0.8)))
+    step(lambda: studio.choose("Artwork"), lambda: studio.drag((0.2, 0.8), (0.8, 0.8)))
+    assert "--style art.jpg --brush 2.0 --labels" in commands[-1] and "--style-labels" in commands[-1]
+    step(lambda: studio.click("Start over"))
+    assert commands[-1] == commands[-3]
+    step(lambda: studio.click("Turn"))
+    assert studio.shown("The artwork").shape == photo.shape and studio.shown().shape == (300, 375, 3)
+    for keys, wanted in (("Control+z", commands[-2::-1]), ("Control+Shift+z", commands[1:])):
+        for command in wanted:
+            studio.page.keyboard.press(keys)
+            studio.settle()
+            assert studio.command == command
+
+
+def test_a_landmark_is_dragged_in_an_enlarged_picture(studio, photo_file, tmp_path):
+    landmarks = ps.parse(photo_file).faces[0].landmarks
+    chin = (landmarks[8] + 0.5) / (300, 375)
+    studio.pick(photo_file)
+    studio.choose("Regions")
+    studio.choose("Landmarks")
+    studio.page.mouse.move(*(place := studio.place(*chin)))
+    studio.page.mouse.wheel(0, -700)
+    expect(studio.page.locator(".window").first).to_have_attribute("data-zoomed", "true")
+    assert np.allclose(studio.place(*chin), place, atol=2)
+    studio.drag(chin, np.add(chin, (0, 0.04)))
+    studio.settle()
+    studio.fetch_inputs(tmp_path)
+    [points] = tmp_path.glob("*points*")
+    landmarks[8, 1] += 0.04 * 375
+    assert np.allclose(json.loads(points.read_text())["faces"][0], landmarks, atol=0.5)
+
+
+def test_zooming_in_on_a_large_photo_shows_the_download_and_a_drag_pans(studio, photo, tmp_path):
+    Image.fromarray(photo).resize((800, 1000)).save(tmp_path / "large.png")
+    studio.pick(tmp_path / "large.png")
+    assert len(studio.shown()) < 1000
+    for _ in range(3):
+        studio.click("Zoom in")
+    assert np.abs(studio.shown() - studio.download(tmp_path).astype(int)).mean() < 6  # It comes as a JPEG.
+    start, end = studio.place(0.55, 0.3), studio.place(0.5, 0.25)
+    studio.mouse(start, "down", end, "up")
+    assert np.allclose(studio.place(0.55, 0.3), end, atol=2)
+
+
+def test_several_photos_come_as_one_archive(studio, photo_file, pair_file, tmp_path):
+    Image.new("RGB", (64, 64)).save(tmp_path / "wall.png")
+    studio.pick(photo_file, pair_file, tmp_path / "wall.png", photo_file)
+    studio.choose("Anime")
+    studio.choose("Mint")
+    studio.page.get_by_label("Download size").select_option("1024 px")
+    studio.page.get_by_label("Download format").select_option("TIFF")
+    pair_file.rename(pair_file := tmp_path / "moved.png")  # The server no longer has it, and the page does.
+    studio.click("Download all 4")
+    with zipfile.ZipFile(studio.next_download(tmp_path)) as archive:
+        assert archive.testzip() is None
+        assert archive.namelist() == ["phone-mint.tif", "pair-mint.tif", "4-phone-mint.tif"]
+        with archive.open("pair-mint.tif") as file:
+            assert np.array_equal(Image.open(file), ps.stylize(pair_file, "mint", engine="gan", size=1024))
+    assert "wall.png: no face" in studio.page.locator("#problem").inner_text()
+
+
+def test_the_keyboard_works_the_groups_and_the_brush(studio, photo_file):
+    def press(control, *keys):
+        control.focus()
+        for key in keys:
+            studio.page.keyboard.press(key)
+        studio.settle()
+
+    studio.pick(photo_file)
+    press(studio.radio("Paint"), "ArrowRight")
+    press(studio.button("Choose…"), "ArrowRight")
+    expect(studio.button("Take one")).to_be_focused()
+    press(studio.radio("Before and after"), "ArrowLeft", "ArrowLeft")
+    editor = studio.page.get_by_role("application", name="The regions")
+    press(editor, "+", "Shift+ArrowDown", "Enter", "Shift+ArrowLeft", "Enter")
+    assert scale(studio) == 1.5 and "--background keep --labels" in studio.command
+    press(studio.radio("Brush"), "ArrowRight")
+    press(editor, "Enter", "ArrowDown", "Enter")
+    assert "--points" in studio.command
+
+
+def test_on_a_phone_two_fingers_zoom_and_one_brushes(open_studio, photo_file):
+    def touch(*steps):
+        for kind, places in zip(["Start", *["Move"] * (len(steps) - 1), "End"], [*steps, []], strict=True):
+            fingers = [{"x": x, "y": y} for x, y in places]
+            session.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
+        studio.settle()
+
+    studio = open_studio(viewport=PHONE, has_touch=True, is_mobile=True)
+    session = studio.page.context.new_cdp_session(studio.page)
+    studio.pick(photo_file)
+    studio.choose("Regions")
+    assert studio.page.evaluate("() => document.documentElement.scrollWidth") <= PHONE["width"]
+    studio.page.locator(".window").first.scroll_into_view_if_needed()
+    x, y = studio.place(0.5, 0.4)
+    touch([(x - 30, y)], [(x - 30, y), (x + 30, y)], [(x - 90, y), (x + 90, y)])
+    assert scale(studio) == pytest.approx(3, abs=0.1) and "--labels" not in studio.command
+    touch([(x, y)], [(x + 60, y)])
+    assert "--labels" in studio.command and studio.page.locator(".overlay polyline").count() == 1
+
+
+def test_the_camera_the_drop_zones_and_leaving(open_studio):
+    studio = open_studio(permissions=["camera"])
+    page = studio.page
+    dragged = page.evaluate_handle(
+        "() => { const data = new DataTransfer(); data.items.add(new File([], 'a')); return data }"
+    )
+    page.dispatch_event("#stage", "dragover", {"dataTransfer": dragged})
+    assert "artwork" in page.locator("#gallery").evaluate("zone => getComputedStyle(zone, '::after').content")
+    page.dispatch_event("#stage", "dragleave")
+
+    studio.click("Take one")
+    expect(page.locator("video")).not_to_have_js_property("videoWidth", 0)
+    studio.click("Use this")
+    expect(page.locator("#failure")).to_contain_text("no face found")  # The make-believe camera shows a test card.
+    assert page.get_by_alt_text("Unpainted photo").is_visible()
+
+    # A page that is left takes its pictures with it; one that comes back sends them again.
+    studio.click("Undo")
+    with page.expect_response(lambda response: response.request.method == "DELETE"):
+        page.evaluate("() => dispatchEvent(new PageTransitionEvent('pagehide'))")
+    with page.expect_response(lambda response: response.status == 410):
+        studio.choose("Anime")
+    assert studio.shown().shape == (512, 512, 3)
