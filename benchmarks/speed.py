@@ -24,6 +24,7 @@ SECTIONS = {
     "commands": ("commands.commands", ()),
     "folders": ("folders.folders", ("photos",)),
     "video": ("video.video", ("video",)),
+    "propagation": ("video.propagation", ("video",)),
     "studio": ("studio.studio", ()),
     "evaluation": ("evaluation.evaluation", ("photos",)),
     "training": ("training.training", ("photos",)),

@@ -9,6 +9,7 @@ from typing import IO
 from PIL import Image, PngImagePlugin, UnidentifiedImageError, WebPImagePlugin
 
 from portrait_style.errors import InputError, MissingExtraError, PortraitStyleError, one_line
+from portrait_style.images.code_points import note_code_points
 from portrait_style.images.jpeg import load_jpeg
 from portrait_style.images.metadata import orientation
 from portrait_style.images.pillow_settings import at_least
@@ -73,6 +74,7 @@ def load(image: Image.Image, name: str) -> Image.Image:
     with _reporting_damage(name), _our_limits():
         if image.format == "TIFF":
             return load_tiff(image, name)
+        note_code_points(image)
         key = _png_key_in_eight_bits(image)
         if image.format in ("JPEG", "MPO"):
             image = load_jpeg(image)

@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageCms
 
+from portrait_style.images.code_points import code_points
+
 _D65 = np.array([0.3127, 0.329, 0.3583]) / 0.329
 _LINEAR_STEPS = 65535
 
@@ -40,9 +42,8 @@ DISPLAY_P3 = NamedSpace(((0.68, 0.32), (0.265, 0.69), (0.15, 0.06)))
 ADOBE_RGB = NamedSpace(((0.64, 0.33), (0.21, 0.71), (0.15, 0.06)), 563 / 256)
 BT_2020 = NamedSpace(((0.708, 0.292), (0.17, 0.797), (0.131, 0.046)))
 
-# HEIC names its colours by the code points of ITU-T H.273.
+# By their code points in ITU-T H.273.
 _CODED_SPACES = {9: BT_2020, 12: DISPLAY_P3}
-_CODED_HDR_CURVES = (16, 18)
 _UNCALIBRATED = 0xFFFF
 
 
@@ -50,9 +51,7 @@ def profile_of(image: Image.Image) -> bytes | NamedSpace | None:
     """The embedded ICC profile, or the space that the metadata names. None means sRGB."""
     if isinstance(embedded := image.info.get("icc_profile"), bytes) and embedded:
         return embedded
-    codes = image.info.get("nclx_profile") or {}
-    space = _CODED_SPACES.get(codes.get("color_primaries", 0))
-    if space and codes.get("transfer_characteristics") not in _CODED_HDR_CURVES:
+    if space := _CODED_SPACES.get(code_points(image).primaries):
         return space
     return ADOBE_RGB if _camera_says_adobe_rgb(image) else None
 

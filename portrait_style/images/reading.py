@@ -8,8 +8,10 @@ import numpy as np
 from PIL import Image
 
 from portrait_style.errors import InputError
+from portrait_style.images.code_points import HDR_CURVES, code_points
 from portrait_style.images.colour import on_white, split_alpha, to_eight_bits, to_srgb
 from portrait_style.images.decoding import check_size, decode_bytes, decode_file, load
+from portrait_style.images.hdr import tone_mapped
 from portrait_style.images.metadata import upright, upright_dpi
 from portrait_style.images.picture import Picture, PictureSource, to_pil
 from portrait_style.images.profiles import profile_of
@@ -56,7 +58,10 @@ def open_source(source: PictureSource, name: str) -> tuple[Image.Image, str]:
 
 def from_pil(image: Image.Image, name: str, *, clear_hidden: bool) -> Picture:
     colours, alpha = split_alpha(upright(image), name)
-    colours = to_srgb(colours, profile_of(image))
+    if (codes := code_points(image)).curve in HDR_CURVES:
+        colours = Image.fromarray(tone_mapped(_rgb_array(colours.convert("RGB")), codes, name))
+    else:
+        colours = to_srgb(colours, profile_of(image))
     if alpha is not None and clear_hidden:
         colours = on_white(colours, alpha.point(_COLOUR_SHARE))
     return Picture(_rgb_array(colours), None if alpha is None else np.array(alpha), upright_dpi(image), name)

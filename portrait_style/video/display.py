@@ -2,13 +2,12 @@
 
 import av
 import numpy as np
-from av.video.reformatter import ColorPrimaries, ColorTrc, VideoReformatter
+from av.video.reformatter import ColorPrimaries, VideoReformatter
 
+from portrait_style.images.code_points import BT_601, BT_709, BT_2020, HDR_CURVES, UNSPECIFIED
 from portrait_style.images.decoding import check_size
+from portrait_style.images.hdr import in_srgb
 
-# The code points of ITU-T H.273. PyAV's `Colorspace` has the scaler's own numbers.
-BT_709, UNSPECIFIED, BT_601, BT_2020 = 1, 2, 6, 9
-HDR_CURVES = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 WIDE_GAMUTS = (ColorPrimaries.BT2020, ColorPrimaries.SMPTE431, ColorPrimaries.SMPTE432)
 LARGEST_SD = (1279, 576)
 
@@ -26,12 +25,7 @@ class Screen:
         if frame.colorspace == UNSPECIFIED and not frame.format.is_rgb:
             frame.colorspace = _likely_matrix(frame)
         if frame.color_trc in HDR_CURVES or frame.color_primaries in WIDE_GAMUTS:
-            # The scaler's intent is relative colorimetric: up to 203 nits, HDR keeps its SDR values. The format is that
-            # of its table; asked for rgb24 in the same step, it mixes up two matrices and shifts reds and greens.
-            curve = ColorTrc.BT709 if frame.color_trc in HDR_CURVES else None
-            frame = self._mapper.reformat(
-                frame, format="rgba64le", dst_color_trc=curve, dst_color_primaries=ColorPrimaries.BT709
-            )
+            frame = in_srgb(frame, self._mapper)
         rgb = self._scaler.reformat(frame, width=width, format="rgb24").to_ndarray()
         return np.ascontiguousarray(rgb if display_matrix is None else _turned(rgb, display_matrix))
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -76,7 +75,7 @@ class VideoFile(Clip):
         with self.opened() as container:
             stream = self._video_in(container)
             codec, turn = stream.codec_context, None
-            aspect, coded_aspect = stream.sample_aspect_ratio, None
+            aspect, coded_aspect = as_fraction(stream.sample_aspect_ratio), None
             for frame in self._decoded(container, stream):
                 # A turn that the stream itself asks for comes with one frame, and holds for those after it.
                 if (matrix := frame.side_data.get("DISPLAYMATRIX")) is not None:
@@ -85,7 +84,7 @@ class VideoFile(Clip):
                 if (codec.width, codec.height) == (frame.width, frame.height):
                     now = as_fraction(codec.sample_aspect_ratio)
                     aspect, coded_aspect = aspect if coded_aspect in (None, now) else now, now
-                yield frame, self._screen.show(frame, float(aspect or Fraction(1)), turn)
+                yield frame, self._screen.show(frame, float(aspect or 1), turn)
 
     def _decoded(self, container: av.container.InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
         missing = self.timeline.frames

@@ -50,7 +50,7 @@ class Soundtrack:
             return
         with self._clip.opened() as source:
             for packet in self._clip.timeline.packets(source, {*self._copies, *self._encoders}):
-                index = packet.stream.index
+                index = packet.stream_index
                 if index in self._encoders:
                     for samples in self._decoded(packet):
                         yield from self._encoders[index].encode(samples)

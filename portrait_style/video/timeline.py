@@ -37,7 +37,7 @@ class Timeline:
         for number, packet in enumerate(container.demux()):
             if not packet.size or packet.is_discard:
                 continue
-            index, is_video = packet.stream.index, packet.stream.index == video.index
+            index, is_video = packet.stream_index, packet.stream_index == video.index
             self.frames += is_video
             stamps = [stamp * as_fraction(packet.time_base) for stamp in (packet.pts, packet.dts) if stamp is not None]
             if not stamps:
@@ -63,13 +63,13 @@ class Timeline:
         """Of the `wanted` streams of the same file, newly opened. Each stream ends with an empty packet."""
         reached = dict.fromkeys(wanted, 0)
         for number, packet in enumerate(container.demux()):
-            index = packet.stream.index
+            index = packet.stream_index
             if index not in wanted:
                 continue
             if runs := self._runs[index]:
                 if reached[index] + 1 < len(runs) and number >= runs[reached[index] + 1].first_packet:
                     reached[index] += 1
-                shift = round(runs[reached[index]].shift / as_fraction(packet.stream.time_base))
+                shift = round(runs[reached[index]].shift / as_fraction(container.streams[index].time_base))
                 packet.pts = None if packet.pts is None else packet.pts + shift
                 packet.dts = None if packet.dts is None else packet.dts + shift
             yield packet

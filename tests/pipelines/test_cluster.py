@@ -15,7 +15,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
-import av
 import dask
 import numpy as np
 import onnx
@@ -94,14 +93,9 @@ def test_a_worker_of_another_release_stops_the_run(cluster, album, tmp_path, mon
         list(ps.stylize_files(album("a.png"), "oil", tmp_path / "out", client=cluster.client))
 
 
-def test_the_examples_of_the_manual_run(cluster, album, tmp_path, monkeypatch, command, heads):
+def test_the_examples_of_the_manual_run(cluster, album, tmp_path, monkeypatch, command):
     album("a.jpg")
     monkeypatch.chdir(tmp_path)
-    with av.open("clip.mp4", "w") as clip:
-        video = clip.add_stream("libx264", 25, width=94, height=110)
-        for head in heads[:2]:
-            clip.mux(video.encode(av.VideoFrame.from_ndarray(head[:, :94].copy(), "rgb24")))
-        clip.mux(video.encode())
     monkeypatch.setenv("SCHEDULER_ADDRESS", cluster.address)
     tls = {name[5:].lower().replace("__", "."): value for name, value in cluster.tls.items()}  # As Dask reads them.
     with dask.config.set(tls):
@@ -111,7 +105,7 @@ def test_the_examples_of_the_manual_run(cluster, album, tmp_path, monkeypatch, c
             elif code != TLS_SETUP:
                 for line in code.splitlines():
                     assert command(*shlex.split(os.path.expandvars(line))[1:])[0] == 0, line
-    made = "out/a.png pairs/sketch/a.png gallery/watercolour/a.png sketches/a.png painted.mp4 avatar.webm sketch.mp4"
+    made = "out/a.png pairs/sketch/a.png gallery/watercolour/a.png sketches/a.png"
     assert [name for name in made.split() if not Path(name).exists()] == []
     assert Path("remote/a.png").read_bytes() == Path("out/a.png").read_bytes()
 

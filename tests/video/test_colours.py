@@ -1,9 +1,17 @@
-"""Each clip is encoded here by the standards' own formulas, from colours that the reader must give back."""
+"""Each clip or still is encoded here by the standards' own formulas, from colours that the reader must give back."""
+
+import struct
+import sys
 
 import av
 import numpy as np
+import pillow_heif
 import pytest
+from PIL import Image, PngImagePlugin
 
+from portrait_style.errors import MissingExtraError
+from portrait_style.images import read_picture
+from portrait_style.images.profiles import srgb_profile
 from portrait_style.video.opening import open_clip
 
 COLOURS = np.array([(0, 0, 0), (40, 40, 40), (128, 128, 128), (250, 250, 250), (224, 172, 140), (200, 60, 50)])
@@ -49,4 +57,37 @@ def test_colours_are_those_that_a_player_shows(tmp_path, signal, luma, tags, wid
             tagged.color_primaries, tagged.color_trc, tagged.colorspace = tags
         container.mux([*stream.encode(frame), *stream.encode()])
     [shown] = open_clip(tmp_path / "in.mkv").frames()
-    assert shown.picture.rgb[8, patch // 2 :: patch] == pytest.approx(COLOURS, abs=3)
+    assert shown.picture.rgb[8, patch // 2 :: patch].astype(int) == pytest.approx(COLOURS, abs=3)
+
+
+def write_still(path, signal, primaries=9, curve=16):
+    image = Image.fromarray((signal * 255).round().astype(np.uint8)[None].repeat(32, 0).repeat(32, 1))
+    if path.suffix == ".png":
+        chunks = PngImagePlugin.PngInfo()
+        chunks.add(b"cICP", bytes([primaries, curve, 0, 1]))
+        image.save(path, pnginfo=chunks)
+    elif path.suffix == ".heic":
+        tags = {"color_primaries": primaries, "transfer_characteristics": curve, "matrix_coefficients": 9}
+        pillow_heif.from_pillow(image).save(path, quality=95, **tags)
+    elif path.suffix == ".avif":
+        image.save(path, quality=100, speed=10)
+        before, box, after = path.read_bytes().partition(b"colrnclx")
+        path.write_bytes(before + box + struct.pack(">HH", primaries, curve) + after[4:])
+    else:
+        profile = srgb_profile()  # Its first tag gives way to the one that names the colours.
+        tag = struct.pack(">4sII", b"cicp", len(profile), 12)
+        named = b"cicp" + bytes([0, 0, 0, 0, primaries, curve, 0, 1])
+        image.save(path, quality=100, icc_profile=profile[:132] + tag + profile[144:] + named)
+    return path
+
+
+@pytest.mark.parametrize("suffix", [".png", ".heic", ".avif", ".jpg"])
+def test_an_hdr_still_is_tone_mapped(tmp_path, suffix):
+    rgb = read_picture(write_still(tmp_path / f"hdr{suffix}", pq(NITS))).rgb
+    assert rgb[16, 16::32].astype(int) == pytest.approx(COLOURS, abs=7)  # A level of 8-bit PQ is up to four of sRGB.
+
+
+def test_without_the_extra_an_hdr_still_is_refused_and_the_cause_named(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "av", None)
+    with pytest.raises(MissingExtraError, match=r"hdr\.png: tone-mapping an HDR \(HLG\) picture"):
+        read_picture(write_still(tmp_path / "hdr.png", hlg(NITS), curve=18))

@@ -12,12 +12,13 @@ import numpy as np
 
 from portrait_style.filters import blend, disc, sample, smooth
 from portrait_style.motion import Motion, Watcher, beyond_edge, camera_flow, largest_channel, pixel_grid, ramp
-from portrait_style.parsing.geometry import JAW, hull_mask, scaling, shrink, transform
-from portrait_style.video.propagation.scene import Scene
+from portrait_style.parsing.geometry import hull_mask, scaling, shrink, transform
+from portrait_style.video.propagation.face_flow import face_flow
+from portrait_style.video.propagation.scene import WHOLE, Scene, Window
 
 # The maps have half a frame's sides, within these numbers of pixels. Lengths below are in their pixels.
 MAP_PIXELS = (65_000, 150_000)
-LEAST_SIDE = 32
+LEAST_SIDE, LEAST_FACE = 32, 12
 # Grey levels by which a place may differ from the key's: up to the first it is the same, from the second it is new.
 MISMATCH_LEVELS = (10.0, 20.0)
 LIGHT_SIGMA = 10
@@ -69,7 +70,7 @@ class Correspondence:
         flow, doubt = step.flow + step.carry(self._to_key.flow), step.carry(self._to_key.novelty)
         unlit = cv2.subtract(now, step.carry(self._light), dtype=cv2.CV_8U)
         for points in scene.faces:
-            flow = self._with_face(flow, doubt, unlit, transform(points, self._to_map))
+            self._fit_face(flow, doubt, unlit, transform(points, self._to_map))
         flow, is_still = self._recovered(flow, doubt, unlit, scene)
         flow = self._corrected(self._ironed(flow, unlit), unlit, is_still)
         unseen = ramp(beyond_edge(flow), 0.5, 1.5)
@@ -80,8 +81,9 @@ class Correspondence:
     def _seen(self, flow: np.ndarray) -> np.ndarray:
         return sample(self._key, self._grid + flow)
 
-    def _misfit(self, flow: np.ndarray, now: np.ndarray) -> np.ndarray:
-        return cv2.blur(largest_channel(cv2.absdiff(self._seen(flow), now)).astype(np.float32), (7, 7))
+    def _misfit(self, flow: np.ndarray, now: np.ndarray, window: Window = WHOLE) -> np.ndarray:
+        seen = sample(self._key, self._grid[window] + flow)
+        return cv2.blur(largest_channel(cv2.absdiff(seen, now[window])).astype(np.float32), (7, 7))
 
     def _recovered(
         self, flow: np.ndarray, doubt: np.ndarray, now: np.ndarray, scene: Scene
@@ -103,30 +105,25 @@ class Correspondence:
         is_still = np.where(background > 0.5, by_camera < misfit + CAMERA_FIT, is_lost & (by_camera < misfit / 2))
         return _mixed(flow, camera, is_still), is_still
 
-    def _with_face(self, flow: np.ndarray, doubt: np.ndarray, now: np.ndarray, points: np.ndarray) -> np.ndarray:
-        """Drawn towards what a face's landmarks say. It is taken for the key's face that the flow leads to."""
+    def _fit_face(self, flow: np.ndarray, doubt: np.ndarray, now: np.ndarray, points: np.ndarray) -> None:
+        """Draws `flow` towards what a face's landmarks say. It is taken for the key's face that the flow leads to."""
         side = float(np.ptp(points, axis=0).max())
         arrival = (points + sample(flow, points[None])[0]).mean(0)
-        key = min(self._faces, key=lambda other: np.linalg.norm(other.mean(0) - arrival), default=None)
-        if key is None or np.linalg.norm(key.mean(0) - arrival) > side:
-            return flow
-        coarse = self._size[0] // 6, self._size[1] // 6
-        places = transform(pixel_grid(*coarse), scaling(coarse, self._size))
-        affine = np.linalg.lstsq(np.c_[points, np.ones(len(points))], key - points)[0].T
-        dx, dy = (places[..., axis, None] - points[:, axis] for axis in (0, 1))
-        weights = 1 / np.square((dx * dx + dy * dy) / side**2 + 0.003)
-        weights[..., JAW] *= 0.3  # The jaw's landmarks slide along an outline as the head turns.
-        rest = weights @ (key - points - transform(points, affine)) / weights.sum(2, keepdims=True)
-        on_face = smooth(hull_mask(points, flow.shape[:2]).astype(np.float32), 0.05 * side)
-        by_landmarks = cv2.resize((transform(places, affine) + rest).astype(np.float32), self._size)
+        key = min(self._faces, key=lambda other: float(np.linalg.norm(other.mean(0) - arrival)), default=None)
+        corners = np.array([points.min(0) - 0.15 * side, points.max(0) + 0.15 * side]).clip(0, self._size).astype(int)
+        size = tuple((corners[1] - corners[0]).tolist())
+        if key is None or np.linalg.norm(key.mean(0) - arrival) > side or min(size) < LEAST_FACE:
+            return
+        window = slice(*corners[:, 1]), slice(*corners[:, 0])
+        points, key = (part - corners[0].astype(np.float32) for part in (points, key))
+        own, by_landmarks = flow[window], face_flow(points, key, size)
+        on_face = smooth(hull_mask(points, size[::-1]).astype(np.float32), 0.05 * side)
+        is_astray = ramp(largest_channel(cv2.absdiff(own, by_landmarks)) / side, *ASTRAY)
         # Landmarks are a pixel or two out. Where the flow holds, it tells by how much.
-        is_astray = ramp(largest_channel(cv2.absdiff(flow, by_landmarks)) / side, *ASTRAY)
-        offset = _filled(
-            (flow - by_landmarks).clip(-ASTRAY[1] * side, ASTRAY[1] * side), on_face * (1 - doubt) * (1 - is_astray)
-        )
-        guess = cv2.scaleAdd(offset, 1 - FACE_DRIFT, by_landmarks)
-        loss = ramp(self._misfit(guess, now) - self._misfit(flow, now), SAME_FIT, 4 * SAME_FIT)
-        return blend(flow, guess, np.maximum(is_astray, FACE_PULL) * on_face * smooth(1 - loss, 2))
+        errors = (own - by_landmarks).clip(-ASTRAY[1] * side, ASTRAY[1] * side)
+        guess = by_landmarks + (1 - FACE_DRIFT) * _filled(errors, on_face * (1 - doubt[window]) * (1 - is_astray))
+        loss = ramp(self._misfit(guess, now, window) - self._misfit(own, now, window), SAME_FIT, 4 * SAME_FIT)
+        flow[window] = blend(own, guess, np.maximum(is_astray, FACE_PULL) * on_face * smooth(1 - loss, 2))
 
     def _ironed(self, flow: np.ndarray, now: np.ndarray) -> np.ndarray:
         flat = smooth(flow, IRONING_SIGMA)
@@ -137,8 +134,8 @@ class Correspondence:
     def _corrected(self, flow: np.ndarray, now: np.ndarray, is_still: np.ndarray) -> np.ndarray:
         wanted, seen = _detail(now), _detail(self._seen(flow))
         rest = smooth(self._corrector.calc(wanted, seen, None), 1.5)  # type: ignore[call-overload]
-        errors = (cv2.absdiff(wanted, guess) for guess in (seen, sample(seen, self._grid + rest)))
-        gain = cv2.blur(cv2.subtract(*errors, dtype=cv2.CV_32F), (9, 9))
+        before, after = (cv2.absdiff(wanted, guess) for guess in (seen, sample(seen, self._grid + rest)))
+        gain = cv2.blur(cv2.subtract(before, after, dtype=cv2.CV_32F), (9, 9))
         corrected = rest + sample(flow, self._grid + rest)
         share = ramp(gain - is_still * np.float32(SAME_FIT), *CORRECTION_LEVELS)
         return blend(flow, corrected, smooth(share, 2))

@@ -26,8 +26,8 @@ UNIFORMITY = 6000
 MARGIN = 16  # Pixels around what is synthesized, which its patches must agree with.
 # Where nothing has changed, this share of what is synthesized is the last frame's, moved along the flow.
 MEMORY = 0.5
-REACH = 21  # In the maps' pixels.
-BORDER = 0.1  # Of a side.
+REACH = 21  # In the maps' pixels: the square around a clear key's paint in which synthesis may paint.
+BORDER = 0.1  # The share of the key's side from which what enters the frame starts.
 NEW = 0.4  # A place with this much novelty is searched from coarse to fine.
 
 
@@ -54,7 +54,7 @@ class Follower:
         share = cv2.GaussianBlur(cv2.dilate(match.to_key.novelty, np.ones((2, 2), np.uint8)), (3, 3), 0)
         if layer.shape[2] == 4:  # Far from its paint, a clear key stays clear.
             is_painted = shrink(layer[..., 3], *share.shape[::-1]) > 0
-            share *= cv2.dilate(is_painted.view(np.uint8), np.ones((REACH, REACH), np.uint8))
+            share = share * cv2.dilate(is_painted.view(np.uint8), np.ones((REACH, REACH), np.uint8))
         before = np.zeros_like(share) if self._share is None else match.step.carry(self._share)
         self._share = share
         loose = self._enlarged(share > 0.02)
@@ -72,7 +72,8 @@ class Follower:
         tiled = _tiled(spots.take(places), self._size)
         is_entering = (spots.look_up(entering) > 0)[..., None]
         last = np.where(is_entering, sample(self._layer, tiled, cv2.INTER_CUBIC), last)
-        field = spots.put(spots.put(places, tiled).copy(), np.where(is_entering, tiled, carried))
+        field = spots.put(places.copy(), np.where(is_entering, tiled, carried))
+        spots.put(places, tiled)
         lost = self._enlarged((share > 0.5) & (news > NEW))
         picture = self._synthesized(scene, field, places, spots.put(layer.copy(), last), spots, lost)
         picture = blend(picture, last, MEMORY * (1 - spots.look_up(news)))

@@ -4,14 +4,11 @@ import cv2
 import numpy as np
 
 from portrait_style.filters import smooth, to_bytes
-from portrait_style.video.propagation.scene import Scene
+from portrait_style.video.propagation.scene import WHOLE, Scene, Window
 
 # Each is relative to the painting's own colours. The first four are the guides of Jamriška et al.
 WEIGHTS = {"colour": 6.0, "edge": 0.5, "position": 0.5, "last frame": 0.5, "regions": 0.3}
 EDGE_SIGMA = 0.006  # Of a frame's side.
-
-Window = tuple[slice, slice]
-WHOLE: Window = slice(None), slice(None)
 
 
 def guides(scene: Scene, places: np.ndarray, last: np.ndarray, window: Window = WHOLE) -> dict[str, np.ndarray]:

@@ -7,6 +7,9 @@ import numpy as np
 from portrait_style.parsing.regions import COARSE, NETWORK_REGIONS
 from portrait_style.video.tracking import Sighting
 
+Window = tuple[slice, slice]
+WHOLE: Window = slice(None), slice(None)
+
 # Multiplies the parser's probabilities into those of skin, hair and cloth.
 _TO_PERSON = np.eye(4, dtype=np.float32)[COARSE[list(NETWORK_REGIONS)], 1:]
 
