@@ -1,6 +1,6 @@
 """Scores the shared preprocessing on held-out sets, overall and by skin tone.
 
-python benchmarks/parsing.py --celebamask DIR --person DIR --landmarks CSV... --pictures DIR...
+python benchmarks/parsing.py --celebamask DIR --person DIR --landmarks CSV... --pictures DIR... --skin DIR...
 """
 
 import argparse
@@ -9,16 +9,20 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import skimage
 
 import portrait_style as ps
 from portrait_style.datasets.faces import read_faces
-from portrait_style.datasets.regions import labelled_pictures, read_allowed_regions
+from portrait_style.datasets.listing import training_pictures
+from portrait_style.datasets.regions import ANYTHING, labelled_pictures, read_allowed_regions
 from portrait_style.evaluation.skin_tone import skin_tone
 from portrait_style.images import list_pictures, read_picture
 from portrait_style.parsing.geometry import transform, view
-from portrait_style.parsing.regions import COARSE
+from portrait_style.parsing.regions import COARSE, NETWORK_REGIONS
+from portrait_style.parsing.skin import cheek_colour
 
 HARD_SIZE = (480, 360)
+LIGHTS = {"a quarter of the exposure": (0.25, 0.25, 0.25), "warm": (1.2, 0.9, 0.5), "cool": (0.65, 0.9, 1.25)}
 
 
 def region_scores(folder: Path, scheme: str, wanted: dict[str, list[int]]) -> None:
@@ -30,8 +34,8 @@ def region_scores(folder: Path, scheme: str, wanted: dict[str, list[int]]) -> No
         for group in ("all", skin_tone(portrait) if portrait.faces else "no face"):
             pictures[group] += 1
             for row, coarse in zip(counts[group], wanted.values(), strict=True):
-                bits = sum(1 << region for region in range(6) if COARSE[region] in coarse)
-                truth, other = allowed & bits > 0, allowed & (63 - bits) > 0
+                bits = sum(1 << channel for channel, region in enumerate(NETWORK_REGIONS) if COARSE[region] in coarse)
+                truth, other = allowed & bits > 0, allowed & (ANYTHING - bits) > 0
                 guess = np.isin(portrait.coarse, coarse)
                 row += (guess & truth & ~other).sum(), ((guess | truth) & (truth != other)).sum()
     for group, rows in sorted(counts.items()):
@@ -78,9 +82,37 @@ def detection_scores(folder: Path) -> None:
     print(f"{folder}: a face in {len(files) - len(without)} of {len(files)}; none in {', '.join(without)}")
 
 
+def skin_scores(folder: Path) -> None:
+    """How far `skin_colour` moves in L* under bad light, and how far apart it keeps the darkest and fairest fifths."""
+
+    def lightness(colour: np.ndarray) -> float:
+        return cv2.cvtColor(np.float32([[colour]]) / 255, cv2.COLOR_RGB2Lab)[0, 0, 0]
+
+    rows = []
+    for file in training_pictures(folder):
+        if faces := (portrait := ps.parse(file, largest_only=True)).faces:
+            linear = skimage.color.rgb2xyz(portrait.rgb) @ skimage.color.colorconv.rgb_from_xyz.T
+            lit = (
+                skimage.color.xyz2rgb(linear * gains @ skimage.color.colorconv.xyz_from_rgb.T)
+                for gains in LIGHTS.values()
+            )
+            seen = (ps.parse(skimage.img_as_ubyte(rgb), points=faces[0].landmarks).faces[0] for rgb in lit)
+            colours = [
+                cheek_colour(portrait.rgb, faces[0].landmarks),
+                *(face.skin_colour for face in (faces[0], *seen)),
+            ]
+            rows.append(list(map(lightness, colours)))
+    table = np.array(sorted(rows))
+    gaps = table[-len(rows) // 5 :].mean(0) - table[: len(rows) // 5].mean(0)
+    print(f"{folder} ({len(rows)}): the fifths are {gaps[0]:.1f} apart as photographed, and {gaps[1]:.1f} as read")
+    for name, column, gap in zip(LIGHTS, table.T[2:], gaps[2:], strict=True):
+        moves = np.abs(column - table[:, 1])
+        print(f"  {name}: moves by {moves.mean():.1f}, at most {moves.max():.1f}; {gap:.1f} apart")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("celebamask", "person", "landmarks", "pictures"):
+    for name in ("celebamask", "person", "landmarks", "pictures", "skin"):
         parser.add_argument(f"--{name}", type=Path, nargs="*", default=[])
     parser.add_argument("--harder", action="store_true", help="degrade the landmarks' pictures first")
     given = parser.parse_args()
@@ -92,3 +124,5 @@ if __name__ == "__main__":
         landmark_scores(path, given.harder)
     for folder in given.pictures:
         detection_scores(folder)
+    for folder in given.skin:
+        skin_scores(folder)

@@ -1,12 +1,11 @@
 """What is done to a painting after either engine: the background, people left as they are, and alpha."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
 from portrait_style.filters import blend
 from portrait_style.images import Picture
+from portrait_style.parsing.people import owners
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.settings import Settings
 
@@ -20,7 +19,8 @@ def finish(painting: np.ndarray, shown: Portrait, settings: Settings) -> Picture
         photo = shown.resized(*size)
         people = photo.matte / np.float32(255)
         if some_faces:
-            painting = blend(painting, photo.rgb, people * (1 - _nearest_to(photo, settings.faces)))
+            others = cv2.resize(np.isin(owners(shown), settings.faces, invert=True).astype(np.float32), size)
+            painting = blend(painting, photo.rgb, people * others)
         if settings.background == "keep":
             painting = blend(photo.rgb, painting, people)
         if settings.background == "clear":
@@ -30,14 +30,3 @@ def finish(painting: np.ndarray, shown: Portrait, settings: Settings) -> Picture
     return Picture(
         painting, alpha, shown.picture.dpi if settings.dpi is None else (settings.dpi, settings.dpi), shown.picture.name
     )
-
-
-def _nearest_to(photo: Portrait, chosen: Sequence[int]) -> np.ndarray:
-    """1 where the nearest person is a chosen one. A person is a line from the face downwards."""
-    height, width = photo.rgb.shape[:2]
-    xs, ys = np.meshgrid((np.arange(256) + 0.5) * width / 256, (np.arange(256) + 0.5) * height / 256)
-    distances = [
-        np.hypot(xs - frame.x, np.maximum(frame.y - ys, 0.25 * (ys - frame.y))) / frame.side
-        for frame in (face.frame for face in photo.faces)
-    ]
-    return cv2.resize(np.isin(np.argmin(distances, 0), chosen).astype(np.float32), (width, height))

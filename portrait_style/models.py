@@ -23,9 +23,10 @@ class Models:
     def forbidden(self) -> bool:
         return self.folder == NO_NETWORKS
 
-    def load(self, model: str) -> Network:
-        if self.folder is None:
-            return load_network(model, threads=self.threads, device=self.device)
+    def load(self, model: str, weights: str | os.PathLike[str] | None = None) -> Network:
+        """`weights` is a file to take in its place."""
+        if self.folder is None or weights is not None:
+            return load_network(model, weights, threads=self.threads, device=self.device)
         if self.forbidden:
             raise SettingError(
                 f"networks is {NO_NETWORKS}, but this job needs the {model} network: "

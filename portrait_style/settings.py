@@ -8,10 +8,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from portrait_style.engines import ENGINES, EngineKind
 from portrait_style.errors import SettingError
+
+if TYPE_CHECKING:
+    from portrait_style.models import Models
 
 GUIDE_NAMES = ("semantic", "position", "appearance", "tone", "contrast", "alignment", "orientation")
 STYLED_REGIONS = ("background", "skin", "hair", "cloth")
@@ -145,6 +148,12 @@ class Settings:
     def parsing(self) -> dict[str, Any]:
         """The keywords that `parse` takes."""
         return {"landmarks": self.landmarks, "networks": self.networks, "threads": self.threads, "device": self.device}
+
+    @property
+    def models(self) -> "Models":
+        from portrait_style.models import Models  # The command's help must not wait for ONNX Runtime.
+
+        return Models(self.networks, self.threads, self.device)
 
     @property
     def kind(self) -> EngineKind:

@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from portrait_style.errors import needs_extra
-from portrait_style.models import Models
 from portrait_style.parsing.geometry import shrink
 from portrait_style.runtime import to_batch, to_pictures
 from portrait_style.settings import Settings
@@ -23,9 +22,7 @@ def appearance_guide(rgb: np.ndarray, face_side: float, settings: Settings) -> n
     scale = min(FACE_SIDE / face_side, (MOST_PIXELS / (height * width)) ** 0.5, 1)
     small = shrink(rgb, *(16 * max(round(side * scale / 16), 2) for side in (width, height)))
     if settings.vgg is None:
-        whitened = Models(settings.networks, settings.threads, settings.device).load("appearance")(
-            to_batch(small[None])
-        )[0]
+        whitened = settings.models.load("appearance")(to_batch(small[None]))[0]
     else:
         whitened = _full_size_pair(Path(settings.vgg), settings.appearance_layer)(to_batch(small[None]))
     return cv2.resize(cv2.cvtColor(to_pictures(whitened)[0], cv2.COLOR_RGB2GRAY), (width, height))

@@ -19,6 +19,7 @@ from portrait_style.exemplar.materials import (
     HAT,
     SKIN,
     Materials,
+    among,
 )
 from portrait_style.exemplar.source import Source
 from portrait_style.filters import disc, look_up, smooth, square
@@ -43,13 +44,23 @@ SWATCHES = {
     BEARD: (0.35, (0, 45, 90, 135)),
 }
 FACE_COPY_SIDE = 1.3
+COLOURED_PARTS = (Region.EYE, Region.IRIS, Region.UPPER_LIP, Region.LOWER_LIP, Region.MOUTH)
 
 
 def strokes_of(colours: np.ndarray, materials: Materials) -> np.ndarray:
     """A scarce material keeps only its smaller marks, since larger ones would be seen to repeat."""
     reaches = {one: reach * (0.45 + 0.55 * min(materials.area(one) ** 0.5, 1)) for one, reach in REACHES.items()}
     under = materials.broad(colours, reaches | {SKIN: REACHES[SKIN]})
-    return cv2.addWeighted(colours, STROKE_GAIN, under, -STROKE_GAIN, 128, dtype=cv2.CV_8U)
+    strokes = cv2.addWeighted(colours, STROKE_GAIN, under, -STROKE_GAIN, 128, dtype=cv2.CV_8U)
+    # The colours of eyes and lips are the sitter's, and the artwork's would turn up in any dark crease.
+    coloured = cv2.dilate(among(materials.labels, COLOURED_PARTS), square(0.02 * materials.unit))
+    strokes[coloured > 0, 1:] = 128
+    return strokes
+
+
+def signed(strokes: np.ndarray) -> np.ndarray:
+    """int16, about 0."""
+    return np.subtract(strokes, 128, dtype=np.int16)
 
 
 def interior(labels: np.ndarray, unit: float) -> np.ndarray:
@@ -88,7 +99,7 @@ def mirrored_face(main: Source, face: Face) -> Source:
 def swatches(copy: Source, unit: float, wanted: tuple[Region, ...]) -> list[Source]:
     """For each material, its fullest square at several turns, so that strokes can run any way and repeat less."""
     materials = Materials(copy.labels, unit, copy.usable)
-    near_features = cv2.dilate(np.isin(materials.grid_labels, FEATURES).view(np.uint8), disc(0.05 / materials.cell))
+    near_features = cv2.dilate(among(materials.grid_labels, FEATURES), disc(0.05 / materials.cell))
     plain = {material: mask & (near_features == 0) for material, mask in materials.masks.items()}
     areas = {material: cv2.countNonZero(mask) * materials.cell**2 for material, mask in plain.items()}
     enough = min(LEAST_AREA, max(areas.values(), default=0))

@@ -15,7 +15,7 @@ OWN_SHARES = {
 FAIR_SKIN = 180.0  # In a drawing, this is the bare paper.
 # How much of each material's darkness a drawing shows.
 DRAWN_SHADES = {BACKGROUND: 0.15, SKIN: 0.55, HAIR: 0.8, CLOTH: 0.4, HAT: 0.45, BEARD: 0.8}
-MOST_CAST = 11.0  # In levels of chroma.
+MOST_CAST = 9.0  # In levels of chroma.
 
 
 def colour_map(
@@ -28,6 +28,8 @@ def colour_map(
     lightness = _lightness(material, mean[0], spread, share, palette)
     chroma = _chroma(material, mean[1:], lightness, share, palette) - palette.shading[round(lightness)]
     contrast, saturation = _gains(material, spread, share, scene, palette)
+    if material == SKIN:  # Or the darks of the eyes would run together in black.
+        contrast = min(contrast, (lightness + 8) / (mean[0] + 1))
     gains = np.array([contrast, saturation, saturation])
     return np.column_stack([np.diag(gains), np.array([lightness, *chroma]) - gains * mean])
 
@@ -65,4 +67,6 @@ def _gains(material: Region, spread: float, share: float, scene: float, palette:
         saturation = 0.6 * scene * palette.colourfulness
         return (contrast + (0.9 - contrast) * share) * drawn, saturation + (1 - saturation) * share
     contrast = float(np.clip(1.1 * palette.spreads[material] / (spread + 3), 0.5 + 0.4 * share, 1.2))
+    if material == SKIN:
+        drawn = min(drawn, 1 - 0.25 * palette.inkiness)
     return contrast * drawn, (1 if share == 1 else 0.25 + 0.7 * share) * palette.colourfulness

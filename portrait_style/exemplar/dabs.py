@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from portrait_style.exemplar.brushwork import signed
 from portrait_style.exemplar.guides import structure_tensor
 from portrait_style.exemplar.materials import BACKGROUND, BEARD, CLOTH, HAIR, HAT, SKIN, Materials
 from portrait_style.exemplar.palette import Palette
@@ -26,7 +27,7 @@ def with_dabs(strokes: np.ndarray, colours: np.ndarray, materials: Materials, pa
     }
     if max(lacking.values(), default=0) < 0.5:
         return strokes
-    dabs = cv2.subtract(_dabs(colours, materials, palette.colourfulness), (128,) * 4, dtype=cv2.CV_32F)  # type: ignore[call-overload]
+    dabs = signed(_dabs(colours, materials, palette.colourfulness))
     gains = cv2.cvtColor(materials.spread_out(lacking) / (0.6 * SHADE_SPREAD), cv2.COLOR_GRAY2RGB)
     return cv2.add(strokes, dabs * gains, dtype=cv2.CV_8U)
 

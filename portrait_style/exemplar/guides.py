@@ -50,6 +50,7 @@ TONE_FLOORS = {BACKGROUND: 20, SKIN: 5, HAIR: 10, CLOTH: 18, HAT: 18, BEARD: 10}
 ORIENTATION_SHARES = {HAIR: 1.0, BEARD: 0.7, CLOTH: 0.6, HAT: 0.7}
 TONE_SIGMA, ORIENTATION_SIGMA = 0.006, 0.035
 CONTRAST_SIGMA = 0.09
+USUAL_CONTRAST = 10  # In grey levels.
 # A search settles for patches that are blander than it asks for, so a photo asks for more than it shows.
 PHOTO_EMPHASIS = 1.4
 GUIDANCE = {"eyes": 5.0, "face": 0.6, "rest": 0.4}
@@ -122,11 +123,11 @@ def tone(subject: Subject) -> np.ndarray:
 
 
 def contrast(subject: Subject) -> np.ndarray:
-    """Lines and small shapes, in each material's own spread."""
+    """Lines and small shapes. They are evened out only half-way, or a soft shadow would call for a blot of ink."""
     relief = subject.lightness if subject.relief is None else smooth(subject.relief, TONE_SIGMA * subject.unit)
     band = relief - smooth(relief, CONTRAST_SIGMA * subject.unit)
     gains = {
-        material: TONE_SHARES[material] / np.hypot(spread[0], 0.3 * TONE_FLOORS[material])
+        material: TONE_SHARES[material] / np.sqrt(USUAL_CONTRAST * np.hypot(spread[0], 0.3 * TONE_FLOORS[material]))
         for material, (_, spread) in subject.materials.statistics(band).items()
     }
     return to_bytes(band * subject.materials.spread_out(gains), 26 * subject.emphasis)

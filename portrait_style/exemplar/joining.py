@@ -6,7 +6,7 @@ The strokes hold no broad colour of their own, so a patch cannot bring the wrong
 import cv2
 import numpy as np
 
-from portrait_style.exemplar.brushwork import STROKE_GAIN
+from portrait_style.exemplar.brushwork import STROKE_GAIN, signed
 from portrait_style.exemplar.materials import BACKGROUND, BEARD, CLOTH, HAIR, HAT, SKIN
 from portrait_style.exemplar.underpainting import Underpainting
 from portrait_style.filters import look_up, sample, smooth, square, to_bytes
@@ -19,12 +19,13 @@ FEATURE_HOLDS |= {Region.UPPER_LIP: 0.65, Region.LOWER_LIP: 0.65, Region.MOUTH: 
 BROAD_HOLDS = {SKIN: 0.45, BEARD: 0.5, HAIR: 0.3}
 MOST_BOLDENING = 1.8
 # In stored grey levels. A bolder pattern that is repeated to fill a region reads as wallpaper.
-BOLDEST = {BACKGROUND: 9.0, CLOTH: 13.0, HAT: 13.0, SKIN: 22.0}
+BOLDEST = {BACKGROUND: 11.0, CLOTH: 13.0, HAT: 13.0, SKIN: 22.0}
 RAGGEDNESS = {BACKGROUND: 0.012, SKIN: 0.003, HAIR: 0.008, CLOTH: 0.011, HAT: 0.008, BEARD: 0.006}  # In face sides.
+BLOT = (12, 3.0)  # A mark on skin may be this many grey levels too dark, plus this many times the usual stroke.
 GAIN_SCALE = 64  # Maps of gains are bytes, in which this is 1.
 
 
-def stroke_gains(under: Underpainting, strokes: np.ndarray, boldness: dict[Region, float]) -> np.ndarray:
+def _stroke_gains(under: Underpainting, strokes: np.ndarray, boldness: dict[Region, float]) -> np.ndarray:
     """A map that brings strokes up to the artwork's boldness, since a search prefers quiet ones."""
     materials, gains, hues = under.materials, {}, {}
     painted = materials.statistics(under.flat)
@@ -39,10 +40,14 @@ def stroke_gains(under: Underpainting, strokes: np.ndarray, boldness: dict[Regio
     return cv2.merge([of_lightness, of_chroma, of_chroma])
 
 
-def with_strokes(under: Underpainting, strokes: np.ndarray, gains: np.ndarray, hold: float) -> np.ndarray:
-    """uint8 RGB."""
-    materials, unit = under.materials, under.materials.unit
-    painting = added(_with_ragged_edges(under, strokes), cv2.subtract(strokes, (128,) * 4, dtype=cv2.CV_16S), gains)  # type: ignore[call-overload]
+def with_strokes(
+    under: Underpainting, strokes: np.ndarray, boldness: dict[Region, float], hold: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The painting in RGB, and the gains that its strokes are left with."""
+    materials, unit, gains = under.materials, under.materials.unit, _stroke_gains(under, strokes, boldness)
+    painting = added(_with_ragged_edges(under, strokes), signed(strokes), gains)
+
+    painting = _without_blots(painting, under, strokes)
 
     table = np.array([FEATURE_HOLDS.get(region, 0) * hold * GAIN_SCALE for region in Region]).round().astype(np.uint8)
     held = smooth(cv2.dilate(look_up(materials.labels, table), square(0.015 * unit)), 0.012 * unit)
@@ -50,19 +55,34 @@ def with_strokes(under: Underpainting, strokes: np.ndarray, gains: np.ndarray, h
     if width:
         faces = np.s_[y : y + height, x : x + width]
         astray = cv2.subtract(under.full[faces], painting[faces], dtype=cv2.CV_32F)
-        painting[faces] = added(painting[faces], smooth(astray, 0.005 * unit), cv2.merge([held[faces]] * 3))
+        holds = cv2.merge([held[faces]] * 3)
+        painting[faces] = added(painting[faces], smooth(astray, 0.005 * unit), holds)
+        gains[faces] -= cv2.multiply(gains[faces], holds, scale=1 / GAIN_SCALE)
 
     full, painted = (shrink(picture, *materials.grid_size) for picture in (under.full, painting))
     astray = smooth(cv2.subtract(full, painted, dtype=cv2.CV_32F), 0.035 / materials.cell)
     astray *= look_up(materials.grid_labels, materials.table(BROAD_HOLDS) * np.float32(hold))[..., None]
     painting = cv2.add(painting, cv2.resize(astray, painting.shape[1::-1]), dtype=cv2.CV_8U)
-    return cv2.cvtColor(painting, cv2.COLOR_YCrCb2RGB)
+    return cv2.cvtColor(painting, cv2.COLOR_YCrCb2RGB), gains
 
 
 def added(picture: np.ndarray, change: np.ndarray, gains: np.ndarray) -> np.ndarray:
     """A uint8 picture plus a signed change under a gain for each of its values."""
     scaled = cv2.multiply(change, gains, scale=1 / GAIN_SCALE, dtype=cv2.CV_16S)
     return cv2.add(picture, scaled, dtype=cv2.CV_8U)
+
+
+def _without_blots(painting: np.ndarray, under: Underpainting, strokes: np.ndarray) -> np.ndarray:
+    """On skin, a mark that is far darker than the photo and than the usual stroke would read as a scar or a beard."""
+    materials = under.materials
+    if SKIN not in materials.masks:
+        return painting
+    marks = materials.picked(strokes)[..., 0].astype(np.float32)
+    usual = np.median(np.abs(marks - smooth(marks, 1.0))[materials.masks[SKIN] > 0]) / STROKE_GAIN
+    lightness, *chroma = cv2.split(painting)
+    astray = cv2.subtract(cv2.extractChannel(under.full, 0), lightness, dtype=cv2.CV_32F)
+    excess = (astray - np.float32(BLOT[0] + BLOT[1] * usual)).clip(0) * materials.spread_out({SKIN: 0.85})
+    return cv2.merge([cv2.add(lightness, excess, dtype=cv2.CV_8U), *chroma])
 
 
 def _with_ragged_edges(under: Underpainting, strokes: np.ndarray) -> np.ndarray:

@@ -6,14 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
-import numpy as np
 
 from portrait_style.exemplar.brushwork import mirrored_face, swatches
-from portrait_style.exemplar.materials import BACKGROUND, CLOTH, FEATURES, MATERIALS, Materials
+from portrait_style.exemplar.materials import BACKGROUND, CLOTH, FEATURES, MATERIALS, Materials, among
 from portrait_style.exemplar.source import Source, side_by_side
-from portrait_style.filters import look_up, square
+from portrait_style.filters import square
 from portrait_style.parsing.portrait import Portrait
-from portrait_style.parsing.regions import Region
 
 # Beyond this, enlarging an artwork only blurs it.
 MOST_ENLARGEMENT = 2.5
@@ -55,14 +53,10 @@ def lay_out(artwork: Portrait, placement: Placement, copy_at: Callable[[float, b
     handed_over = (BACKGROUND, CLOTH) if brush == 1 else MATERIALS
     kept = tuple(material for material in MATERIALS if material not in handed_over)
     extras = [*swatches(other, artwork.face_side * surrounding, handed_over), *swatches(main, face.frame.side, kept)]
-    near_features = cv2.dilate(_among(main.labels, FEATURES), square(0.05 * face.frame.side))
-    main = dataclasses.replace(main, usable=main.usable & (_among(main.labels, kept) | near_features))
-    other = dataclasses.replace(other, usable=other.usable & _among(other.labels, handed_over))
+    near_features = cv2.dilate(among(main.labels, FEATURES), square(0.05 * face.frame.side))
+    main = dataclasses.replace(main, usable=main.usable & (among(main.labels, kept) | near_features))
+    other = dataclasses.replace(other, usable=other.usable & among(other.labels, handed_over))
     return _joined([main.trimmed(), other.trimmed(), mirrored_face(main, face), *extras])
-
-
-def _among(labels: np.ndarray, regions: tuple[Region, ...]) -> np.ndarray:
-    return look_up(labels, np.isin(range(len(Region)), regions).view(np.uint8))
 
 
 def _joined(parts: list[Source]) -> Source:

@@ -6,7 +6,7 @@ import numpy as np
 from portrait_style.filters import disc, smooth
 from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.portrait import Portrait
-from portrait_style.parsing.regions import Region
+from portrait_style.parsing.regions import Region, likeliest
 
 SIDE = 256
 # A frame's inner edge lies within this share of the picture's side.
@@ -17,7 +17,7 @@ def painted_area(portrait: Portrait) -> np.ndarray:
     """A small uint8 map: 255 where patches may come from."""
     height, width = portrait.rgb.shape[:2]
     size = tuple(max(round(side * SIDE / max(height, width)), 16) for side in (width, height))
-    regions = cv2.resize(portrait.probabilities.argmax(2).astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
+    regions = cv2.resize(likeliest(portrait.probabilities), size, interpolation=cv2.INTER_NEAREST_EXACT)
     grey = cv2.cvtColor(shrink(portrait.rgb, *size), cv2.COLOR_RGB2GRAY).astype(np.float32)
     usable = np.full(grey.shape, 255, np.uint8)
     if portrait.faces:  # Without a face, straight lines and marks may be the whole style.

@@ -111,6 +111,11 @@ class Materials:
         return broad
 
 
+def among(labels: np.ndarray, regions: Sequence[Region]) -> np.ndarray:
+    """uint8, 1 on any of `regions`."""
+    return look_up(labels, np.isin(range(len(Region)), regions).view(np.uint8))
+
+
 def as_published(labels: np.ndarray) -> np.ndarray:
     """The paper has no beards."""
     return np.where(labels == BEARD, SKIN, labels).astype(np.uint8)

@@ -11,7 +11,7 @@ from portrait_style.exemplar.artwork import Artwork
 from portrait_style.exemplar.demand import fair_shares
 from portrait_style.exemplar.enlarging import enlarge
 from portrait_style.exemplar.guides import Subject, guidance
-from portrait_style.exemplar.joining import stroke_gains, with_strokes
+from portrait_style.exemplar.joining import with_strokes
 from portrait_style.exemplar.layout import Placement
 from portrait_style.exemplar.materials import Materials, as_published
 from portrait_style.exemplar.presets import choose_recipe
@@ -100,8 +100,8 @@ def compose(
     if under is None:
         return Composition(synthesis.picture, synthesis, source, None)
     with trace.stage("joining"):
-        gains = stroke_gains(under, synthesis.picture, source.boldness)
-        return Composition(with_strokes(under, synthesis.picture, gains, recipe.hold), synthesis, source, gains)
+        picture, gains = with_strokes(under, synthesis.picture, source.boldness, recipe.hold)
+    return Composition(picture, synthesis, source, gains)
 
 
 def _read(

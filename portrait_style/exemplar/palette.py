@@ -54,7 +54,9 @@ class Palette:
         colourfulness = _ramp(variety, *HUE_VARIETIES)
         if materials.area(HAIR) >= enough:  # In bronze or chalk, hair and skin are of one stuff.
             apart = np.linalg.norm((own[HAIR][0] - skin) * (0.2, 1, 1))
-            colourfulness *= 1 - _ramp(apart, 10, 7) * _ramp(variety, 13, 10)
+            colourfulness *= 1 - _ramp(apart, 11, 8) * _ramp(variety, 13, 10) * _ramp(
+                np.linalg.norm(skin[1:] - 128), 44, 36
+            )
         like_paper = _ramp(np.linalg.norm(skin[1:] - ground[1:]), 11, 6) * _ramp(paper - ground[0], 45, 25)
         if materials.area(BACKGROUND) < enough:
             like_paper *= 1 - colourfulness
@@ -68,7 +70,7 @@ class Palette:
             paper=float(paper),
             colourfulness=colourfulness,
             bareness=like_paper * _ramp(paper - skin[0], 75, 45) * _ramp(paper, 135, 165) * (1 - 0.6 * colourfulness),
-            inkiness=_inkiness(lightness, materials, sitter),
+            inkiness=max(_inkiness(lightness, materials, sitter), _flatness(masses, materials)),
             backdrop=_backdrop(masses, materials, ground),
         )
 
@@ -78,9 +80,10 @@ class Palette:
         return max(self.inkiness, self.bareness)
 
     @property
-    def limits(self) -> tuple[float, float]:
-        """Of the lightness that can be painted: nothing is lighter than bare paper."""
-        return 0.8 * self.darkest, max(self.lightest, 255 - 255 * self.bareness)
+    def levels(self) -> np.ndarray:
+        """(256,): how each lightness is painted. Darks are pressed together, and nothing is lighter than bare paper."""
+        toe, top = min(2 * self.darkest + 1, 200), max(self.lightest, 255 - 255 * self.bareness, 201)
+        return np.interp(np.arange(256), (0, toe, top), (0.6 * self.darkest, toe, top)).round().astype(int)
 
     @property
     def shading(self) -> np.ndarray:
@@ -106,6 +109,12 @@ def _inkiness(lightness: np.ndarray, materials: Materials, sitter: np.ndarray) -
     band = materials.picked(cv2.subtract(cv2.medianBlur(lightness, size), lightness, dtype=cv2.CV_16S))[sitter]
     dark, light = (np.square(side.clip(0), dtype=np.float32).mean() for side in (band, -band))
     return _ramp(np.sqrt((dark + 2) / (light + 2)), 1.3, 1.7)
+
+
+def _flatness(masses: np.ndarray, materials: Materials) -> float:
+    """A face without shading, as in a print or a cartoon, is all in its lines, however fine they are."""
+    skin = masses[materials.masks.get(SKIN, np.zeros(masses.shape[:2])) > 0][:, 0]
+    return _ramp(np.subtract(*np.percentile(skin, (80, 30))), 17, 11) * _ramp(skin.mean(), 150, 180) if len(skin) else 0
 
 
 def _backdrop(masses: np.ndarray, materials: Materials, mean: np.ndarray) -> np.ndarray:

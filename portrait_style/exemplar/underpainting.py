@@ -65,7 +65,7 @@ def underpaint(photo: Portrait, materials: Materials, palette: Palette, settings
 
 def _shaded(colours: np.ndarray, palette: Palette) -> np.ndarray:
     """Within the lightness that the medium can show, and with the chroma that comes with each."""
-    levels = np.arange(256).clip(*palette.limits).round().astype(int)
+    levels = palette.levels
     table = np.column_stack([levels - np.arange(256), palette.shading[levels]]).round().astype(np.int16)
     shifts = cv2.LUT(cv2.cvtColor(cv2.extractChannel(colours, 0), cv2.COLOR_GRAY2RGB), table[:, None])
     return cv2.add(colours, shifts, dtype=cv2.CV_8U)

@@ -112,4 +112,5 @@ def aligned_head(photo: Portrait, face: Face, reshaped: bool, frame: Frame | Non
     alpha = wide.picture.alpha
     picture = dataclasses.replace(wide.picture, rgb=framed(wide.rgb), alpha=None if alpha is None else framed(alpha))
     probabilities = by_triples(framed, wide.probabilities)
-    return Portrait(picture, (Face(landmarks.astype(np.float32)),), photo.threads, photo.device, probabilities)
+    faces = (dataclasses.replace(face, landmarks=landmarks.astype(np.float32)),)
+    return Portrait(picture, faces, photo.threads, photo.device, probabilities, networks=photo.networks)

@@ -8,7 +8,7 @@ import numpy as np
 from portrait_style.filters import blend, sample, smooth
 from portrait_style.parsing.geometry import by_triples, scaling, transform
 from portrait_style.parsing.portrait import Portrait
-from portrait_style.parsing.regions import Region
+from portrait_style.parsing.regions import Region, likeliest
 
 INSET = 0.015  # Of the crop's side: the parser is unsure this near the photo's edge.
 # A cut is closed with a cap that narrows by this much for each step outwards.
@@ -27,7 +27,7 @@ def completed(head: Portrait, to_photo: np.ndarray, photo_size: tuple[int, ...])
     if beyond.max() < 1:
         return head
     probabilities = by_triples(lambda part: sample(part, nearest), head.probabilities)
-    regions, points = probabilities.argmax(2), head.faces[0].landmarks * cells / side
+    regions, points = likeliest(probabilities), head.faces[0].landmarks * cells / side
     brows, eyes, chin = points[17:27, 1].min(), points[36:48, 1].mean(), points[8, 1]
     if (regions == Region.HAIR).mean() > 0.05:
         hairline = brows - 0.4 * (chin - eyes)

@@ -5,19 +5,19 @@ from typing import Any
 import cv2
 import numpy as np
 
-from portrait_style.engine import Engine, Painting, chosen_face, result_size
+from portrait_style.engine import AVATAR_SIZE, Engine, Painting, chosen_face, result_size
 from portrait_style.errors import SettingError
-from portrait_style.gan.alignment import aligned_head, reference_crop
+from portrait_style.gan.alignment import WARP_MARGIN, aligned_head, anime_proportions, reference_crop
 from portrait_style.gan.beard import add_beard
 from portrait_style.gan.identity import add_glasses, keep_skin_tone
 from portrait_style.gan.translator import Translator
 from portrait_style.images import Picture
 from portrait_style.networks.architecture import SIZE
 from portrait_style.parsing.faces import Face
-from portrait_style.parsing.geometry import shrink
+from portrait_style.parsing.geometry import avatar_frame, shrink
 from portrait_style.parsing.portrait import Portrait, parse
 from portrait_style.result import Trace
-from portrait_style.runtime import load_network, to_batch, to_pictures
+from portrait_style.runtime import to_batch, to_pictures
 from portrait_style.settings import Settings
 from portrait_style.styles.files import Style, is_folder, open_style
 
@@ -26,7 +26,7 @@ SKIN_CHANNEL = 4  # Of the generator's input: after RGB and hair.
 
 class GanEngine(Engine):
     def __init__(self, style: Any, settings: Settings) -> None:
-        self.translator = Translator(settings.weights, settings.threads, settings.device)
+        self.translator = Translator(settings.weights, settings.models)
         self._styles = [self._prepare(one, settings) for one in (style, settings.blend_with) if one is not None]
 
     def _prepare(self, source: Any, settings: Settings) -> Style:
@@ -36,7 +36,7 @@ class GanEngine(Engine):
         style = Style(source.picture) if isinstance(source, Portrait) else open_style(source, "gan")
         if style.engine is None:
             aligned = reference_crop(
-                parse(style.picture, largest_only=True, threads=settings.threads, device=settings.device)
+                parse(style.picture, largest_only=True, **settings.parsing | {"landmarks": "shipped"})
             )
         else:
             aligned = shrink(style.picture.rgb, SIZE, SIZE)
@@ -62,6 +62,12 @@ class GanEngine(Engine):
             return self._draw(photo, face, side, settings, trace)
 
         return Painting(paint_whole_photo(draw, self.translator.reshaped, photo, size, settings, trace), photo)
+
+    def in_frame(self, area: np.ndarray, photo: Portrait, settings: Settings) -> np.ndarray:
+        if not (settings.avatar and self.translator.reshaped):
+            return super().in_frame(area, photo, settings)
+        matrix = avatar_frame(chosen_face(photo, settings).anchors).scaled(WARP_MARGIN).to_picture(AVATAR_SIZE)
+        return anime_proportions(photo.view_of_map(area, matrix, (AVATAR_SIZE, AVATAR_SIZE)), AVATAR_SIZE)
 
     def _draw(self, photo: Portrait, face: Face, side: int, settings: Settings, trace: Trace) -> Painting:
         """The avatar of one face, and the photo in the avatar's frame and proportions."""
@@ -94,7 +100,7 @@ class GanEngine(Engine):
 
 def _enlarged(avatar: np.ndarray, side: int, settings: Settings) -> np.ndarray:
     if side > SIZE:
-        upscaler = load_network("upscaler", threads=settings.threads, device=settings.device)
+        upscaler = settings.models.load("upscaler")
         avatar = to_pictures(upscaler(to_batch(avatar[None]))[0])[0]
     return (
         shrink(avatar, side, side)

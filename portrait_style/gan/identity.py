@@ -6,6 +6,7 @@ import numpy as np
 from portrait_style.filters import blend, disc, smooth
 from portrait_style.gan.alignment import CHEEK_ZONE
 from portrait_style.networks.architecture import SIZE
+from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import EYE_DISTANCE, hull_mask
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
@@ -21,16 +22,11 @@ EYE_OPENINGS = ((slice(55, 75), slice(37, 58)), (slice(55, 75), slice(70, 91))) 
 LEAST_GLASSES = 0.008  # Of the avatar's area.
 
 
-def drawn_skin_colour(head: Portrait) -> np.ndarray:
-    """The sitter's skin tone as an artist would mix it: a photo's cheeks are partly in shade, a cel's are not."""
-    lightness, a, b = cv2.cvtColor(
-        cheek_colour(head.rgb, head.faces[0].landmarks)[None, None] / 255, cv2.COLOR_RGB2Lab
-    )[0, 0]
+def drawn_skin_colour(face: Face) -> np.ndarray:
+    """The sitter's skin tone as an artist would mix it, which is lighter than life."""
+    lightness, a, b = cv2.cvtColor(face.skin_colour[None, None] / 255, cv2.COLOR_RGB2Lab)[0, 0]
     hue = np.radians(np.clip(np.degrees(np.arctan2(b, a)), *SKIN_HUES))
-    face = cv2.cvtColor(head.rgb, cv2.COLOR_RGB2Lab)[hull_mask(head.faces[0].landmarks, head.rgb.shape[:2]), 0]
-    # Half of it is the lit side's, or a fair sitter who is lit from one side would come out brown.
-    lightness = (lightness + np.percentile(face, 88) / 2.55) / 2 if face.size else lightness
-    lightness = np.interp(lightness, (0, 35, 48, 60, 73, 100), (26, 36, 51, 71, 85, 94))
+    lightness = np.interp(lightness, (0, 35, 48, 60, 73, 100), (26, 36, 51, 69, 85, 94))
     chroma = min(np.clip(np.hypot(a, b), *SKIN_CHROMAS), (104 - lightness) * 0.95)
     lab = np.array([[[lightness, chroma * np.cos(hue), chroma * np.sin(hue)]]], np.float32)
     return cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0, 0] * 255
@@ -43,7 +39,7 @@ def keep_skin_tone(avatar: np.ndarray, head: Portrait, skin: np.ndarray | None) 
     """
     logs = np.log(avatar + np.float32(8))
     drawn = np.median(logs[CHEEK_ZONE], (0, 1))
-    shift = (np.log(drawn_skin_colour(head) + 8) - drawn).astype(np.float32)
+    shift = (np.log(drawn_skin_colour(head.faces[0]) + 8) - drawn).astype(np.float32)
     mask = _drawn_skin(logs, drawn, head) if skin is None else smooth(skin / np.float32(255), 0.7) * 1.3
     mask = mask.clip(max=1) * (1 - _open_eyes(logs, drawn))
     return (np.exp(logs + mask[..., None] * shift) - 7.5).clip(0, 255).astype(np.uint8)
@@ -62,9 +58,7 @@ def _open_eyes(logs: np.ndarray, skin: np.ndarray) -> np.ndarray:
 
 def _drawn_skin(logs: np.ndarray, skin: np.ndarray, head: Portrait) -> np.ndarray:
     """In 0–1: where the avatar has its cheeks' colour, lit or shaded, on or near the photo's skin."""
-    probabilities = cv2.resize(
-        head.probabilities[..., Region.SKIN] + head.probabilities[..., Region.GLASSES], (SIZE, SIZE)
-    )
+    probabilities = cv2.resize(head.probability(Region.SKIN, Region.BEARD, Region.GLASSES), (SIZE, SIZE))
     depth = ((skin - logs) @ SHADOW).clip(-0.12, DEEPEST_SHADOW)
     unlike = np.linalg.norm(logs - skin + depth[..., None] * SHADOW, axis=2)
     # The further from the photo's skin, the more exactly the colour must match, since fair hair is much like skin.

@@ -9,7 +9,7 @@ from portrait_style.gan.sketch import face_sketch, mouth_sketch
 from portrait_style.networks.architecture import SIZE
 from portrait_style.parsing.geometry import by_triples
 from portrait_style.parsing.portrait import Portrait
-from portrait_style.parsing.regions import COARSE, Region
+from portrait_style.parsing.regions import COARSE, Region, likeliest
 
 # Stored with aligned folders and with generators. In version 1 the sketch shows the mouth alone, and hair has no locks.
 LAYOUT_VERSION = 2
@@ -20,7 +20,7 @@ UNDECIDED = 255
 def head_layout(head: Portrait, version: int = LAYOUT_VERSION) -> np.ndarray:
     """uint8 (SIZE, SIZE, 3) of an aligned head: its coarse regions, the sketch's ink and the mouth's opening."""
     probabilities = by_triples(lambda part: cv2.resize(part, (SIZE, SIZE)), head.probabilities)
-    regions = _simple_regions(probabilities) if version > 1 else COARSE[probabilities.argmax(2)]
+    regions = _simple_regions(probabilities) if version > 1 else COARSE[likeliest(probabilities)]
     points = (head.faces[0].landmarks + 0.5) / len(head.rgb)
     ink, opening = mouth_sketch(points)
     if version > 1:
@@ -31,7 +31,7 @@ def head_layout(head: Portrait, version: int = LAYOUT_VERSION) -> np.ndarray:
 def _simple_regions(probabilities: np.ndarray) -> np.ndarray:
     """With smooth outlines, and without specks or slivers: the generator would outline each of the parser's slips."""
     probabilities = by_triples(lambda part: smooth(part, OUTLINE_SOFTNESS), probabilities)
-    regions = COARSE[probabilities.argmax(2)]
+    regions = COARSE[likeliest(probabilities)]
     crown = regions[:CROWN_ROWS]  # A parting there would be drawn as a bald stripe.
     bridged = cv2.morphologyEx((crown == Region.HAIR).view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, 17), np.uint8))
     crown[(bridged > 0) & (crown == Region.SKIN)] = Region.HAIR

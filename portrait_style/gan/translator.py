@@ -9,12 +9,13 @@ from portrait_style.files import PathLike
 from portrait_style.gan.alignment import aligned_head
 from portrait_style.gan.layout import LAYOUT_VERSION, head_layout, layout_masks
 from portrait_style.images import Picture
+from portrait_style.models import Models
 from portrait_style.networks.architecture import OWN_REFERENCE_GAMMA, SIZE, Architecture
 from portrait_style.parsing.faces import landmarks_in
 from portrait_style.parsing.geometry import Frame, shrink
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.sizes import LANDMARK_CROP
-from portrait_style.runtime import load_network, to_batch, to_pictures
+from portrait_style.runtime import to_batch, to_pictures
 
 BATCH = 8
 
@@ -22,8 +23,9 @@ BATCH = 8
 class Translator:
     """Takes and gives uint8 (N, SIZE, SIZE, 3)."""
 
-    def __init__(self, weights: PathLike | None = None, threads: int | None = None, device: str = "cpu") -> None:
-        self._network = load_network("gan", weights, threads=threads, device=device)
+    def __init__(self, weights: PathLike | None = None, models: Models | None = None) -> None:
+        models = models or Models()
+        self._network = models.load("gan", weights)
         try:
             architecture = Architecture(**self._network.description["architecture"])
             self.fingerprint = str(self._network.description["fingerprint"])
@@ -45,9 +47,9 @@ class Translator:
             raise InputError(f"{self._network.path}: its layout needs a newer portrait-style")
         # Whether its avatars follow a sketch of the whole face.
         self.sketched = self._takes_layout and self._layout_version > 1
-        self._threads, self._device = threads, device
+        self._models = models
         # The file holds both halves side by side, and an empty batch leaves one of them idle.
-        idle = 0 if device == "cpu" else 1  # cuDNN takes no empty batch.
+        idle = 0 if models.device == "cpu" else 1  # cuDNN takes no empty batch.
         self._no_references = np.zeros((idle, 3, SIZE, SIZE), np.float32)
         self._no_faces = np.zeros((idle, architecture.inputs, SIZE, SIZE), np.float32)
         self._no_codes = np.zeros((idle, self.code_length), np.float32)
@@ -74,9 +76,9 @@ class Translator:
         if not self._takes_layout:
             return aligned
         frame = Frame((SIZE - 1) / 2, (SIZE - 1) / 2, SIZE)
-        landmarker = load_network("landmarks", threads=self._threads, device=self._device)
+        landmarker = self._models.load("landmarks")
         face = landmarks_in(aligned, frame.scaled(1, 0.1).to_picture(LANDMARK_CROP), landmarker)
-        portrait = Portrait(Picture(aligned), (face,), self._threads, self._device)
+        portrait = Portrait(Picture(aligned), (face,), self._models.threads, self._models.device)
         return self.content(aligned_head(portrait, face, self.reshaped, frame))
 
 
@@ -96,7 +98,7 @@ def translate(
     faces, references = _at_model_size(faces, "faces"), _at_model_size(references, "references")
     if len(references) not in (1, len(faces)):
         raise InputError(f"{len(references)} references for {len(faces)} faces: give one for each, or one for all")
-    translator = Translator(weights, threads, device)
+    translator = Translator(weights, Models(None, threads, device))
     references = np.broadcast_to(references, faces.shape)
     avatars = np.empty_like(faces)
     for start in range(0, len(faces), BATCH):

@@ -50,3 +50,8 @@ PALETTE = np.array([_COLOURS[region] for region in Region], np.uint8)
 # Indexed by Region: 0 background, 1 skin, 2 hair, 3 cloth.
 COARSE = np.full(len(Region), Region.SKIN, np.uint8)
 COARSE[[Region.BACKGROUND, Region.HAIR, Region.CLOTH, Region.HAT]] = [0, 2, 3, 3]
+
+
+def likeliest(probabilities: np.ndarray) -> np.ndarray:
+    """uint8 regions, from a channel for each of NETWORK_REGIONS."""
+    return np.array(NETWORK_REGIONS, np.uint8)[probabilities.argmax(2)]

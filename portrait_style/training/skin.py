@@ -1,6 +1,7 @@
 """Trains the network that reads a skin's colour through bad light. Well-lit photos are its labels."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import torch
 from torch import Tensor
@@ -15,6 +16,7 @@ from portrait_style.networks.export import Example
 from portrait_style.networks.parsing import SkinReader
 from portrait_style.parsing.sizes import SKIN_CROP, SKIN_MARGIN
 from portrait_style.training.options import SkinOptions
+from portrait_style.training.sheets import write_sheet
 from portrait_style.training.task import Statistics, SupervisedTask
 
 TONES = 8
@@ -48,7 +50,13 @@ class SkinTask(SupervisedTask):
         return colours, (like_skin & (white > 0.8) & (halves.amin(0) > 0.78 * halves.amax(0))).float()
 
     def losses(self) -> Statistics:
-        count, faces = self.options.batch, self.faces
+        crops, wanted = self._batch(self.options.batch)
+        with self.mixed_precision():
+            errors = self.network(crops) - wanted
+        return {"lightness": 8 * errors.mean(1).abs().mean(), "hue": 8 * (errors - errors.mean(1, True)).abs().mean()}
+
+    def _batch(self, count: int) -> tuple[Tensor, Tensor]:
+        faces = self.faces
         sampler = Sampler(count, self.device)
         index = torch.searchsorted(self.bounds, sampler.uniform())
         frames = faces.frames[index, 0]
@@ -57,10 +65,15 @@ class SkinTask(SupervisedTask):
         views = Views.of(centres, sides, frames[:, 3] + sampler.normal(0.08))
         grid = faces.pictures.grid(index, views, view_points(SKIN_CROP, self.device))
         crops = on_some(faces.pictures.sample(index, grid, "border"), (0.15, out_of_focus), (0.1, grain))
-        with self.mixed_precision():
-            colours = self.network(channels_last(_in_bad_light(crops)))
-        errors = colours - self.colours[index]
-        return {"lightness": 8 * errors.mean(1).abs().mean(), "hue": 8 * (errors - errors.mean(1, True)).abs().mean()}
+        return channels_last(_in_bad_light(crops)), self.colours[index]
+
+    def report(self, sheet: Path) -> dict[str, float]:
+        """Below each face, its label on the left and the answer on the right."""
+        crops, wanted = self._batch(40)
+        for half, colours in zip(crops[:, :, -16:].chunk(2, 3), (wanted, self.average(crops)), strict=True):
+            half[:] = colours[..., None, None]
+        write_sheet(sheet, crops, 8)
+        return {}
 
     def examples(self) -> Sequence[Example]:
         return [(torch.rand(2, 3, SKIN_CROP, SKIN_CROP), (0,))]

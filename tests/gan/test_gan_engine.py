@@ -146,16 +146,19 @@ def test_corrupt_and_mismatched_weights_are_errors(tmp_path):
             ps.Stylizer("azure", "gan", weights=weights)
 
 
-def test_a_beard_stays_and_a_shadow_on_one_side_is_none(portrait):
+def test_a_beard_stays_and_a_shadow_is_none(portrait):
     points = portrait.faces[0].landmarks.round().astype(np.int32)
 
-    def chin(darkened):
-        mask = cv2.fillPoly(np.zeros(portrait.labels.shape, np.uint8), [points[darkened]], 1) > 0
-        rgb = np.where((mask & (portrait.labels == Region.SKIN))[..., None], portrait.rgb // 5, portrait.rgb)
-        photo = ps.Portrait(Picture(rgb), portrait.faces, known_labels=portrait.labels)
+    def chin(region):
+        mask = cv2.fillPoly(np.zeros(portrait.labels.shape, np.uint8), [points[[*range(3, 14), 35, 31]]], 1) > 0
+        mask &= portrait.labels == Region.SKIN
+        rgb = np.where(mask[..., None], portrait.rgb // 5, portrait.rgb)
+        photo = ps.Portrait(
+            Picture(rgb), portrait.faces, known_labels=np.where(mask, np.uint8(region), portrait.labels)
+        )
         return avatar(photo, "azure", skin="reference")[98:106, 58:70].mean()
 
-    assert chin([*range(3, 14), 35, 31]) < chin([*range(9), 57, 27]) - 50
+    assert chin(Region.BEARD) < chin(Region.SKIN) - 50
 
 
 def test_dark_skin_leaves_the_whites_of_the_eyes_white(portrait):

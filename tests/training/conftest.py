@@ -16,7 +16,7 @@ from portrait_style.styles import builtin_styles
 def data(tmp_path_factory, portrait):
     """A tiny training set of each kind, and untrained stand-ins for the downloaded networks."""
     root = tmp_path_factory.mktemp("data")
-    for folder in ("photos", "anime", "networks"):
+    for folder in ("photos", "anime", "traced", "networks"):
         (root / folder).mkdir()
     faces = []
     for index in range(3):
@@ -24,6 +24,8 @@ def data(tmp_path_factory, portrait):
         Image.fromarray((portrait.rgb * (1 - 0.2 * index)).astype(np.uint8)).save(path)
         Image.fromarray(portrait.labels).save(path.with_suffix(".png"))
         faces.append(LabelledFace(path, portrait.faces[0].anchors, portrait.faces[0].landmarks if index else None))
+    Image.fromarray(portrait.rgb).save(root / "traced" / "a.png")
+    Image.fromarray((255 - 255 * portrait.lines).astype(np.uint8)).save(root / "traced" / "a-sketch.png")
     write_faces(root / "faces.csv", faces)
     for style in [style for style in builtin_styles().values() if style.engine == "gan"][:3]:
         Image.fromarray(np.load(style.path)["picture"]).save(root / "anime" / f"{style.name}.png")

@@ -6,6 +6,8 @@ import pkgutil
 import numpy as np
 import pytest
 import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
 
 from portrait_style.cli.train import MODELS
 from portrait_style.errors import InputError, SettingError
@@ -13,10 +15,11 @@ from portrait_style.networks.export import read_export
 from portrait_style.parsing.geometry import shrink
 from portrait_style.runtime import load_network, shipped_weights, to_batch
 from portrait_style.training.detector import detector_targets
+from portrait_style.training.lines import registered
 from portrait_style.training.loop import train
 from portrait_style.training.options import Budget, GanOptions
 from portrait_style.training.parser import region_losses
-from portrait_style.training.run import Run
+from portrait_style.training.run import Position, Run
 
 cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
@@ -26,6 +29,8 @@ def inputs(model, data):
         "detector": {"faces": (data / "faces.csv",)},
         "landmarks": {"faces": (data / "faces.csv",), "artworks": (data / "anime",), "vgg": data / "networks"},
         "parser": {"regions": (data / "photos",)},
+        "lines": {"drawings": (data / "traced",)},
+        "skin": {"faces": (data / "faces.csv",)},
         "appearance": {"pictures": (data / "photos",), "vgg": data / "networks"},
         "upscaler": {"anime": (data / "anime",)},
         "gan": {"photos": (data / "photos",), "anime": (data / "anime",), "kid_samples": 0},
@@ -53,7 +58,7 @@ def test_training_goes_on_from_the_shipped_file_and_both_forms_agree(model, data
     assert json.loads((tmp_path / "stats.jsonl").read_text().splitlines()[-1])["step"] == 2
     assert (tmp_path / "samples-0000002.png").exists()
 
-    side = {"detector": 192, "landmarks": 160, "parser": 256, "appearance": 96}.get(model, 128)
+    side = {"detector": 192, "landmarks": 160, "parser": 256, "appearance": 96, "skin": 112}.get(model, 128)
     picture = to_batch(shrink(photo[20:240, 40:260], side, side)[None])
     face = np.concatenate([picture, picture[:, [0, 1, 2, 0]].round() * 0.5], 1)
     average = restored(MODELS[model](**values), tmp_path).average
@@ -114,6 +119,30 @@ def test_an_aligned_folder_of_format_1_is_finished_and_trained_on_in_that_format
     assert task.step()["sketch"] > 0
     with pytest.raises(InputError, match="align into a new folder"):
         restored(GanOptions(**inputs("gan", data), init="shipped", tidy=True), tmp_path)
+
+
+def test_a_parser_run_without_beards_resumes(data, tmp_path):
+    options = MODELS["parser"](**inputs("parser", data))
+    task = restored(options, tmp_path)
+    task.step()
+    Run(tmp_path).save(task, Position(1))
+    with safe_open(Run(tmp_path).checkpoint, "pt") as file:
+        tensors, metadata = load_file(Run(tmp_path).checkpoint), file.metadata()
+    old = {name: (tensor[:6] if tensor.shape[:1] == (7,) else tensor).clone() for name, tensor in tensors.items()}
+    Run(tmp_path).checkpoint.unlink()
+    save_file(old, Run(tmp_path).checkpoint, metadata)
+    resumed, picture = restored(options, tmp_path), torch.rand(1, 3, 64, 64)
+    logits = resumed.average(picture)
+    torch.testing.assert_close(logits[:, :6], task.average(picture)[:, :6])
+    assert (logits[:, 6] < logits[:, 1]).all()
+    assert resumed.step()["likelihood"].isfinite()
+
+
+def test_a_tracing_that_lies_off_is_moved_onto_the_guess():
+    guess = torch.zeros(1, 1, 64, 64)
+    guess[..., 30:32] = 1
+    moved = registered(guess.roll(3, 3), guess, torch.tensor(1.0))
+    assert (moved[0, 0, 32] * torch.arange(64)).sum() / moved[0, 0, 32].sum() == pytest.approx(30.5, abs=1)
 
 
 def test_a_label_scores_the_whole_set_that_it_allows():
