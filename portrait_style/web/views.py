@@ -111,8 +111,8 @@ def _places(scene: Scene) -> View:
     size = scene.portrait.size_with_longer_side(EDITING_SIDE // 2)
     shares = np.meshgrid(*((np.arange(side, dtype=np.float32) + 0.5) / side for side in size))
     framed = np.dstack([_in_frame(scene, along) for along in shares])
-    rows = np.linspace(0, len(framed) - 1, GRID_POINTS, dtype=np.float32)
-    grid = cv2.remap(framed, *np.meshgrid(rows, rows), cv2.INTER_LINEAR).astype(float)
+    xs, ys = np.meshgrid(*(np.linspace(0, side - 1, GRID_POINTS, dtype=np.float32) for side in framed.shape[1::-1]))
+    grid = cv2.remap(framed, xs, ys, cv2.INTER_LINEAR).astype(float)
     middle = GRID_POINTS // 2
     step = np.linalg.norm((grid[middle, middle + 1] - grid[middle, middle]) * size) / max(size)
     return {"grid": grid.round(4).tolist(), "scale": step * (GRID_POINTS - 1)}
