@@ -10,7 +10,7 @@ class EngineKind:
     frame: str  # Its default frame.
     builtin_suffix: str  # Of its built-in styles' files.
     network: str | None  # The shipped network that `weights` replaces.
-    # The frames in which it runs the synthesizer, and so reads the regions of the whole photo.
+    # The frames in which it runs the synthesizer.
     synthesized_frames: tuple[str, ...]
     # The frames that it can fill where a video shows no face.
     faceless_frames: tuple[str, ...]

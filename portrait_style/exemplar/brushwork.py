@@ -43,6 +43,7 @@ SWATCHES = {
     HAT: (0.5, (0, 60, 120)),
     BEARD: (0.35, (0, 45, 90, 135)),
 }
+GRAIN_SIGMA = 0.018  # In face sides.
 FACE_COPY_SIDE = 1.3
 COLOURED_PARTS = (Region.EYE, Region.IRIS, Region.UPPER_LIP, Region.LOWER_LIP, Region.MOUTH)
 
@@ -63,6 +64,12 @@ def signed(strokes: np.ndarray) -> np.ndarray:
     return np.subtract(strokes, 128, dtype=np.int16)
 
 
+def grain_of(strokes: np.ndarray, materials: Materials) -> tuple[np.ndarray, dict[Region, float]]:
+    """The finer band of strokes as int16, and how strong it is in each material."""
+    grain = cv2.subtract(strokes, smooth(strokes, GRAIN_SIGMA * materials.unit), dtype=cv2.CV_16S)
+    return grain, materials.spreads(grain)
+
+
 def interior(labels: np.ndarray, unit: float) -> np.ndarray:
     """uint8, 1 away from the borders between materials, and from glasses, which are no part of a style."""
     groups = np.where(labels == Region.GLASSES, labels, look_up(labels, GROUPS))
@@ -76,7 +83,7 @@ def calm(strokes: np.ndarray, materials: Materials, faces: Sequence[Face]) -> np
     marks = materials.picked(smooth(strokes, 0.012 * materials.unit)).astype(np.float32) - 128
     energy = cv2.transform(marks * marks, np.array([[1.0, 2, 2]]))
     weighted = np.dstack([energy, np.ones_like(energy)])
-    kept = np.zeros(energy.shape, np.uint8)
+    kept: np.ndarray = np.zeros(energy.shape, np.uint8)
     for mask in materials.masks.values():
         sums = smooth(cv2.copyTo(weighted, mask), 0.045 / materials.cell)
         contrast = np.sqrt(sums[..., 0] / (sums[..., 1] + 1e-6))

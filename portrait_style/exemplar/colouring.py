@@ -28,10 +28,12 @@ def colour_map(
     lightness = _lightness(material, mean[0], spread, share, palette)
     chroma = _chroma(material, mean[1:], lightness, share, palette) - palette.shading[round(lightness)]
     contrast, saturation = _gains(material, spread, share, scene, palette)
-    if material == SKIN:  # Or the darks of the eyes would run together in black.
-        contrast = min(contrast, (lightness + 8) / (mean[0] + 1))
-    gains = np.array([contrast, saturation, saturation])
-    return np.column_stack([np.diag(gains), np.array([lightness, *chroma]) - gains * mean])
+    if material == SKIN:  # Or the eyes would run together in black, and the lit cheek in white.
+        contrast = min(contrast, (lightness + 8) / (mean[0] + 1), max((248 - lightness) / (1.6 * spread + 1), 0.6))
+    gains = np.diag([contrast, saturation, saturation])
+    if material == SKIN and share < 1:  # Its lights and shadows are mixed as the artist's are.
+        gains[1:, 0] = palette.warmth * contrast * palette.colourfulness * (1 - 0.5 * share)
+    return np.column_stack([gains, np.array([lightness, *chroma]) - gains @ mean])
 
 
 def _lightness(material: Region, own: float, spread: float, share: float, palette: Palette) -> float:

@@ -6,22 +6,24 @@ The strokes hold no broad colour of their own, so a patch cannot bring the wrong
 import cv2
 import numpy as np
 
-from portrait_style.exemplar.brushwork import STROKE_GAIN, signed
+from portrait_style.exemplar.brushwork import STROKE_GAIN, grain_of, signed
 from portrait_style.exemplar.materials import BACKGROUND, BEARD, CLOTH, HAIR, HAT, SKIN
+from portrait_style.exemplar.source import Source
 from portrait_style.exemplar.underpainting import Underpainting
 from portrait_style.filters import look_up, sample, smooth, square, to_bytes
 from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.regions import Region
 
 # How closely the painting is held to the photo: at the features in detail, and within each material broadly.
-FEATURE_HOLDS = {Region.GLASSES: 0.7, Region.BROW: 0.5, Region.EYE: 0.75, Region.IRIS: 0.75, Region.NOSE: 0.25}
-FEATURE_HOLDS |= {Region.UPPER_LIP: 0.65, Region.LOWER_LIP: 0.65, Region.MOUTH: 0.75}
+FEATURE_HOLDS = {Region.GLASSES: 0.6, Region.BROW: 0.35, Region.EYE: 0.7, Region.IRIS: 0.7, Region.NOSE: 0.25}
+FEATURE_HOLDS |= {Region.UPPER_LIP: 0.55, Region.LOWER_LIP: 0.55, Region.MOUTH: 0.65}
 BROAD_HOLDS = {SKIN: 0.45, BEARD: 0.5, HAIR: 0.3}
 MOST_BOLDENING = 1.8
+GRAIN = 1.15
 # In stored grey levels. A bolder pattern that is repeated to fill a region reads as wallpaper.
 BOLDEST = {BACKGROUND: 11.0, CLOTH: 13.0, HAT: 13.0, SKIN: 22.0}
 RAGGEDNESS = {BACKGROUND: 0.012, SKIN: 0.003, HAIR: 0.008, CLOTH: 0.011, HAT: 0.008, BEARD: 0.006}  # In face sides.
-BLOT = (12, 3.0)  # A mark on skin may be this many grey levels too dark, plus this many times the usual stroke.
+BLOT = (13, 3.0)  # A mark on skin may be this many grey levels too dark, plus this many times the usual stroke.
 GAIN_SCALE = 64  # Maps of gains are bytes, in which this is 1.
 
 
@@ -35,16 +37,23 @@ def _stroke_gains(under: Underpainting, strokes: np.ndarray, boldness: dict[Regi
         lightening = (painted[material][0][0] + 40) / (under.palette.colours[material][0] + 40)
         gain = np.clip(boldness.get(material, 0) / spread, 1, MOST_BOLDENING) * np.clip(lightening, 0.7, 1.4) ** 0.5
         gains[material] = min(gain, BOLDEST.get(material, np.inf) / spread) / STROKE_GAIN
-        hues[material] = min(gains[material], 1.3 / STROKE_GAIN) * np.clip(lightening, 0.35, 1) ** 0.7
+        hues[material] = min(gains[material], 1.3 / STROKE_GAIN) * np.clip(lightening, 0.35, 1) ** 0.6
     of_lightness, of_chroma = (to_bytes(materials.spread_out(part), GAIN_SCALE, 0) for part in (gains, hues))
     return cv2.merge([of_lightness, of_chroma, of_chroma])
 
 
 def with_strokes(
-    under: Underpainting, strokes: np.ndarray, boldness: dict[Region, float], hold: float
+    under: Underpainting, strokes: np.ndarray, source: Source, hold: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The painting in RGB, and the gains that its strokes are left with."""
-    materials, unit, gains = under.materials, under.materials.unit, _stroke_gains(under, strokes, boldness)
+    materials, unit = under.materials, under.materials.unit
+    grain, present = grain_of(strokes, materials)
+    extra = {
+        one: np.clip(GRAIN * source.grain.get(one, 0) / (now + 0.2), 1, MOST_BOLDENING) - 1
+        for one, now in present.items()
+    }
+    strokes = added(strokes, grain, cv2.merge([to_bytes(materials.spread_out(extra), GAIN_SCALE, 0)] * 3))
+    gains = _stroke_gains(under, strokes, source.boldness)
     painting = added(_with_ragged_edges(under, strokes), signed(strokes), gains)
 
     painting = _without_blots(painting, under, strokes)
@@ -61,6 +70,7 @@ def with_strokes(
 
     full, painted = (shrink(picture, *materials.grid_size) for picture in (under.full, painting))
     astray = smooth(cv2.subtract(full, painted, dtype=cv2.CV_32F), 0.035 / materials.cell)
+    astray[..., 1:] *= 0.6  # The artwork's play of colour stays.
     astray *= look_up(materials.grid_labels, materials.table(BROAD_HOLDS) * np.float32(hold))[..., None]
     painting = cv2.add(painting, cv2.resize(astray, painting.shape[1::-1]), dtype=cv2.CV_8U)
     return cv2.cvtColor(painting, cv2.COLOR_YCrCb2RGB), gains

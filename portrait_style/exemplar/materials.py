@@ -75,6 +75,10 @@ class Materials:
         found = {material: cv2.meanStdDev(picked, mask=mask) for material, mask in self.masks.items()}
         return {material: (mean.ravel(), spread.ravel()) for material, (mean, spread) in found.items()}
 
+    def spreads(self, colours: np.ndarray) -> dict[Region, float]:
+        """Of the first channel, in each material that is present."""
+        return {material: float(spread[0]) for material, (_, spread) in self.statistics(colours).items()}
+
     @staticmethod
     def table(values: Mapping[Region, float]) -> np.ndarray:
         """Indexed by Region: its material's value, or 0."""

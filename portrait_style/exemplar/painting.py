@@ -100,7 +100,7 @@ def compose(
     if under is None:
         return Composition(synthesis.picture, synthesis, source, None)
     with trace.stage("joining"):
-        picture, gains = with_strokes(under, synthesis.picture, source.boldness, recipe.hold)
+        picture, gains = with_strokes(under, synthesis.picture, source, recipe.hold)
     return Composition(picture, synthesis, source, gains)
 
 

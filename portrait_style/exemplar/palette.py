@@ -20,6 +20,7 @@ BACKDROP_SIDE = 24
 class Palette:
     colours: dict[Region, np.ndarray]  # Each material's mean.
     spreads: dict[Region, float]  # Of its lightness.
+    warmth: np.ndarray  # How the skin's chroma changes with its lightness.
     tint: np.ndarray  # (256, 2): the sitter's usual chroma at each lightness.
     darkest: float  # Of the finest marks.
     darkest_mass: float  # Of broad areas.
@@ -39,7 +40,7 @@ class Palette:
             for material, others in DONORS.items()
         }
         masses = materials.picked(smooth(colours, 0.02 * materials.unit)).astype(np.float32)
-        everywhere = sum(materials.masks.values()) > 0
+        everywhere = np.any(list(materials.masks.values()), 0)
         sitter = everywhere & (materials.grid_labels != BACKGROUND)
         sitter = sitter if sitter.any() else everywhere
         tint = _tint(masses[sitter])
@@ -63,6 +64,7 @@ class Palette:
         return cls(
             colours={material: mean for material, (mean, _) in own.items()},
             spreads={material: float(spread[0]) for material, (_, spread) in own.items()},
+            warmth=_warmth(masses, materials),
             tint=tint,
             darkest=darkest,
             darkest_mass=float(darkest_mass),
@@ -91,7 +93,7 @@ class Palette:
         return (self.tint - 128) * (1 - 0.85 * self.colourfulness)
 
 
-def _ramp(value: float, start: float, end: float) -> float:
+def _ramp(value: float | np.floating, start: float, end: float) -> float:
     return float(np.clip((value - start) / (end - start), 0, 1))
 
 
@@ -101,6 +103,14 @@ def _tint(colours: np.ndarray) -> np.ndarray:
     # A lightness that the artwork lacks takes the chroma of the nearest that it has.
     sums = (1 + (np.subtract.outer(np.arange(256) / 8, np.arange(32) + 0.5) / 2.5) ** 2) ** -3 @ sums
     return (sums[:, :2] / sums[:, 2:]).astype(np.float32)
+
+
+def _warmth(masses: np.ndarray, materials: Materials) -> np.ndarray:
+    if SKIN not in materials.masks:
+        return np.zeros(2)
+    skin = masses[materials.masks[SKIN] > 0]
+    skin -= skin.mean(0)
+    return (skin[:, 0] @ skin[:, 1:] / (np.square(skin[:, 0]).sum() + 100 * len(skin))).clip(-0.25, 0.25)
 
 
 def _inkiness(lightness: np.ndarray, materials: Materials, sitter: np.ndarray) -> float:
@@ -114,7 +124,7 @@ def _inkiness(lightness: np.ndarray, materials: Materials, sitter: np.ndarray) -
 def _flatness(masses: np.ndarray, materials: Materials) -> float:
     """A face without shading, as in a print or a cartoon, is all in its lines, however fine they are."""
     skin = masses[materials.masks.get(SKIN, np.zeros(masses.shape[:2])) > 0][:, 0]
-    return _ramp(np.subtract(*np.percentile(skin, (80, 30))), 17, 11) * _ramp(skin.mean(), 150, 180) if len(skin) else 0
+    return _ramp(np.ptp(np.percentile(skin, (30, 80))), 17, 11) * _ramp(skin.mean(), 150, 180) if len(skin) else 0
 
 
 def _backdrop(masses: np.ndarray, materials: Materials, mean: np.ndarray) -> np.ndarray:

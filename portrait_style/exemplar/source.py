@@ -25,7 +25,9 @@ class Source:
     labels: np.ndarray
     guides: dict[str, np.ndarray]
     pieces: tuple[Piece, ...]
-    boldness: dict[Region, float] = dataclasses.field(default_factory=dict)  # The strength of each material's strokes.
+    # The strength of each material's strokes, and of their finer band.
+    boldness: dict[Region, float] = dataclasses.field(default_factory=dict)
+    grain: dict[Region, float] = dataclasses.field(default_factory=dict)
 
     def trimmed(self) -> "Source":
         """A single piece, without its margins of no use."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from portrait_style.exemplar.brushwork import interior
 from portrait_style.exemplar.colouring import OWN_SHARES, colour_map
 from portrait_style.exemplar.materials import BACKGROUND, GROUPS, MATERIALS, SKIN, Materials
 from portrait_style.exemplar.palette import Palette
@@ -33,9 +34,10 @@ def underpaint(photo: Portrait, materials: Materials, palette: Palette, settings
     shares = OWN_SHARES[settings.colours]
     if shares[SKIN] == 1:
         palette = dataclasses.replace(palette, colourfulness=1.0)
+    inner = Materials(materials.labels, unit, interior(materials.labels, unit))  # As the artwork was measured.
     maps = {
         material: colour_map(material, mean, spread[0], shares[material], settings.scene, palette)
-        for material, (mean, spread) in materials.statistics(colours).items()
+        for material, (mean, spread) in (materials.statistics(colours) | inner.statistics(colours)).items()
     }
     matte = photo.matte / np.float32(255)
     # At the outline a pixel mixes sitter and background, and neither may bring a rim of the other's colour.
@@ -58,7 +60,7 @@ def underpaint(photo: Portrait, materials: Materials, palette: Palette, settings
 
     shapes = cv2.resize(_in_shapes(sitter, unit), size, interpolation=cv2.INTER_CUBIC)
     # On skin only the broad light is kept, since the artwork's own strokes model a face.
-    shapes = blend(shapes, materials.extended(sitter, (SKIN,), 0.07), materials.spread_out({SKIN: 0.7}))
+    shapes = blend(shapes, materials.extended(sitter, (SKIN,), 0.08), materials.spread_out({SKIN: 0.7}))
     under = Underpainting(blend(ground, sitter, matte), blend(ground, shapes, matte), materials, palette)
     return _inked(under, photo, max(settings.scene, shares[BACKGROUND])) if palette.drawn else under
 

@@ -88,14 +88,11 @@ def reference_crop(portrait: Portrait) -> np.ndarray:
 
 
 def aligned_head(photo: Portrait, face: Face, reshaped: bool, frame: Frame | None = None) -> Portrait:
-    """One head in the avatar's frame, at twice the generator's size, in anime proportions if `reshaped`.
-
-    Its regions come from one pass of the parser over the head alone.
-    """
+    """One head in the avatar's frame, at twice the generator's size, in anime proportions if `reshaped`."""
     size = 2 * SIZE
     wide_size = round(size * WARP_MARGIN)
     matrix = (frame or avatar_frame(face.anchors)).scaled(WARP_MARGIN).to_picture(wide_size)
-    wide = dataclasses.replace(photo, faces=(face,)).viewed(matrix, (wide_size, wide_size), parse_again=True)
+    wide = photo.led_by(face).viewed(matrix, (wide_size, wide_size))
     if reshaped:
         wide = completed(wide, matrix, photo.rgb.shape[1::-1])
 

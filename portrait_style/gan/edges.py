@@ -1,4 +1,4 @@
-"""Completes a head that its photo cuts off. Beyond the edge a crop holds only a smear, which the parser misreads."""
+"""Completes a head that its photo cuts off. Beyond the edge a crop holds only a smear."""
 
 import dataclasses
 

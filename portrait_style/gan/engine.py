@@ -36,7 +36,7 @@ class GanEngine(Engine):
         style = Style(source.picture) if isinstance(source, Portrait) else open_style(source, "gan")
         if style.engine is None:
             aligned = reference_crop(
-                parse(style.picture, largest_only=True, **settings.parsing | {"landmarks": "shipped"})
+                parse(style.picture, largest_only=True, **settings.replace(landmarks="shipped").parsing)
             )
         else:
             aligned = shrink(style.picture.rgb, SIZE, SIZE)

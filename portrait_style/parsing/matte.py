@@ -18,7 +18,7 @@ def person_matte(rgb: np.ndarray, person: np.ndarray, hair: np.ndarray) -> np.nd
     Near the outline, a pixel is taken for a mix of the nearby colours of person and background.
     """
     inside = (person > 0.5).view(np.uint8)
-    reach = cv2.dilate(inside, disc(OUTSIDE)) | cv2.dilate((hair > 0.3).view(np.uint8), disc(OUTSIDE_HAIR))
+    reach = cv2.max(cv2.dilate(inside, disc(OUTSIDE)), cv2.dilate((hair > 0.3).view(np.uint8), disc(OUTSIDE_HAIR)))
     sure = cv2.erode(inside, disc(INSIDE)), 1 - reach
     small = shrink(rgb, *person.shape[::-1]).astype(np.float32)
     front, back = (_nearby(small, mask) for mask in sure)

@@ -23,7 +23,7 @@ def owners(photo: Portrait) -> np.ndarray:
     order = sorted(range(len(frames)), key=lambda number: frames[number].y)
     for number in order:
         frame = frames[number]
-        seeds[hull_mask(np.float32(CHEST * frame.side + (frame.x, frame.y)), shape) & people] = number + 1
+        seeds[hull_mask((CHEST * frame.side + (frame.x, frame.y)).astype(np.float32), shape) & people] = number + 1
     for number in order:
         seeds[hull_mask(transform(HEAD, frames[number].to_picture(1)), shape)] = number + 1
     nobody = len(frames) + 1

@@ -28,7 +28,7 @@ def read_points(source: PointSource) -> np.ndarray:
     try:
         points = np.array(listed, np.float32, ndmin=3)
     except (TypeError, ValueError, OverflowError):
-        points = np.zeros(0)
+        points = np.zeros(0, np.float32)
     if points.shape[1:] != (68, 2) or not 0 < len(points) <= MOST_FACES or not np.isfinite(points).all():
         raise InputError(f"{name}: expected 1 to {MOST_FACES} faces, each of 68 pairs of numbers")
     return points

@@ -9,6 +9,7 @@ import numpy as np
 
 from portrait_style.errors import InputError, NoFaceError
 from portrait_style.files import PathLike
+from portrait_style.filters import look_up
 from portrait_style.images import Picture, PictureSource, read_labels, read_picture
 from portrait_style.models import Models
 from portrait_style.parsing.faces import Face, find_faces
@@ -71,7 +72,7 @@ class Portrait:
         if self.known_labels is not None:
             size = self.size_with_longer_side(256)
             labels = cv2.resize(self.known_labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
-            return np.eye(len(NETWORK_REGIONS), dtype=np.float32)[CHANNELS[labels]]
+            return np.eye(len(NETWORK_REGIONS), dtype=np.float32)[look_up(labels, CHANNELS)]
         upright = self.turned(self.turns)
         return turned(region_probabilities(upright.rgb, upright.faces, self.models.load("parser")), -self.turns)
 
@@ -168,11 +169,8 @@ class Portrait:
         height, width = self.rgb.shape[:2]
         return max(round(width * side / max(height, width)), 1), max(round(height * side / max(height, width)), 1)
 
-    def viewed(self, matrix: np.ndarray, size: tuple[int, int], parse_again: bool = False) -> "Portrait":
-        """Cropped, turned or mirrored: the result's pixel p shows this portrait at `matrix` @ p.
-
-        With `parse_again` the network's regions are not carried over, but worked out from the new picture.
-        """
+    def viewed(self, matrix: np.ndarray, size: tuple[int, int]) -> "Portrait":
+        """Cropped, turned or mirrored: the result's pixel p shows this portrait at `matrix` @ p."""
         alpha = self.picture.alpha
         picture = dataclasses.replace(
             self.picture,
@@ -185,8 +183,6 @@ class Portrait:
             return dataclasses.replace(
                 self, picture=picture, faces=faces, known_labels=labels, known_probabilities=None
             )
-        if parse_again:
-            return dataclasses.replace(self, picture=picture, faces=faces, known_probabilities=None)
         cell = self.rgb.shape[1] / self.probabilities.shape[1] / np.hypot(*matrix[:, 0])
         grid = max(round(size[0] / max(cell, 1)), 1), max(round(size[1] / max(cell, 1)), 1)
         from_grid = matrix @ np.vstack([scaling(grid, size), [0, 0, 1]])

@@ -17,7 +17,6 @@ from portrait_style.motion import Motion, Watcher
 from portrait_style.parsing.faces import Face, measure_face
 from portrait_style.parsing.geometry import by_triples
 from portrait_style.parsing.portrait import Portrait, parse, remeasured
-from portrait_style.runtime import load_network
 from portrait_style.settings import Settings
 from portrait_style.video.fades import Levels
 
@@ -52,7 +51,7 @@ class _Track(NamedTuple):
 class Tracker:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._landmarker = load_network("landmarks", threads=settings.threads, device=settings.device)
+        self._landmarker = settings.models.load("landmarks")
         self._watcher = Watcher(FLOW_SIDE)
         self._tracks: list[_Track] = []
         self._probabilities: np.ndarray | None = None
@@ -71,12 +70,17 @@ class Tracker:
         if self._age % SEARCH_PERIOD == 0 or all(track.unseen for track in self._tracks):
             self._search(picture)
         settings = self._settings
-        portrait = Portrait(picture, tuple(track.face for track in self._tracks), settings.threads, settings.device)
+        portrait = Portrait(
+            picture,
+            tuple(track.face for track in self._tracks),
+            settings.threads,
+            settings.device,
+            networks=settings.networks,
+        )
         is_key = motion is None or self._since_key + 1 >= KEY_PERIOD or _novelty(portrait, motion) > KEY_NOVELTY
         self._since_key = 0 if is_key else self._since_key + 1
-        if settings.synthesizes:  # An anime avatar's regions come from its own crop.
-            self._probabilities = self._regions(portrait, motion, is_key)
-            portrait = dataclasses.replace(portrait, known_probabilities=self._probabilities)
+        self._probabilities = self._regions(portrait, motion, is_key)
+        portrait = dataclasses.replace(portrait, known_probabilities=self._probabilities)
         self._age += 1
         return Sighting(portrait, motion is None, is_key, tuple(track.number for track in self._tracks))
 

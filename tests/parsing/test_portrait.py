@@ -6,9 +6,11 @@ from skimage import data
 
 import portrait_style as ps
 from portrait_style import Region
+from portrait_style.filters import smooth
 from portrait_style.images import Picture
 from portrait_style.parsing import faces
 from portrait_style.parsing.geometry import shrink, transform
+from portrait_style.parsing.people import owners
 from portrait_style.parsing.regions import PALETTE
 
 ANCHORS = np.array([(128, 101), (172, 104), (149, 141)])
@@ -111,3 +113,59 @@ def test_the_parse_command_writes_labels_that_come_back_from_an_editor(photo, po
     assert np.array_equal(corrected.labels[45:], portrait.labels[45:])
     with pytest.raises(ps.InputError, match=r"200×375.*300×375"):
         portrait.with_labels(shrink(portrait.labels, 200, 375))
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_photo_is_read_any_way_up(photo, portrait, turns):
+    parsed = ps.parse(np.ascontiguousarray(np.rot90(photo, turns)))
+    upright = parsed.turned(parsed.turns)
+    assert np.abs(upright.faces[0].landmarks - portrait.faces[0].landmarks).max() < 0.01
+    assert (np.rot90(parsed.labels, -turns) == portrait.labels).mean() > 0.99
+
+
+@pytest.mark.parametrize(("style", "engine", "kept"), [("oil", "exemplar", 1), ("sakura", "gan", 0)])
+def test_a_painting_keeps_the_photos_orientation_and_an_avatar_is_upright(photo, style, engine, kept):
+    upright, sideways = (ps.stylize(np.ascontiguousarray(np.rot90(photo, turns)), style, engine) for turns in (0, 1))
+    assert np.abs(smooth(np.rot90(upright, kept).astype(np.float32) - sideways, 3)).mean() < 4
+
+
+def test_skin_colour_is_the_persons_and_not_the_lights(portrait):
+    def lightness(rgb):
+        face = ps.parse(rgb.clip(0, 255).astype(np.uint8), points=portrait.faces[0].landmarks).faces[0]
+        return cv2.cvtColor(face.skin_colour[None, None] / 255, cv2.COLOR_RGB2Lab)[0, 0, 0]
+
+    fair = lightness(portrait.rgb)
+    for gains in (0.25, 0.53, (1.08, 0.95, 0.72), (0.8, 0.95, 1.1)):
+        assert lightness(portrait.rgb * np.array(gains)) == pytest.approx(fair, abs=5)
+    assert (
+        lightness(portrait.rgb * (1 - portrait.mask(Region.SKIN, Region.NOSE)[..., None] * (0.5, 0.6, 0.65)))
+        < fair - 12
+    )
+
+
+def test_lines_are_thin_lie_on_the_features_and_wait_until_asked_for(photo):
+    parsed = ps.parse(photo)
+    assert parsed.labels.any() and "lines" not in vars(parsed)
+    lines = parsed.lines
+    assert lines.shape == (375, 300) and lines.min() == 0 and 0.8 < lines.max() <= 1
+    features = np.isin(parsed.labels, (Region.BROW, Region.EYE, Region.IRIS, Region.UPPER_LIP))
+    assert lines[features].mean() > 8 * lines[112:130, 120:132].mean() + 0.1
+    inked = (lines > 0.4).view(np.uint8)
+    assert cv2.erode(inked, np.ones((4, 4), np.uint8)).sum() < 0.05 * inked.sum()
+
+
+def test_the_matte_keeps_a_wisp_that_the_parser_is_too_coarse_for():
+    rgb, probabilities = np.full((128, 128, 3), 230, np.uint8), np.zeros((32, 32, 7), np.float32)
+    rgb[:, :64], rgb[60, 64:74], rgb[90, 64:74] = 40, 40, 135
+    probabilities[:, :16, Region.HAIR] = probabilities[:, 16:, Region.BACKGROUND] = 1
+    matte = ps.Portrait(Picture(rgb), (), known_probabilities=probabilities).matte
+    assert matte[60, 70] > 220 and 80 < matte[90, 70] < 170 and matte[20, 70] == 0 and matte[20, 60] == 255
+
+
+def test_a_person_in_a_group_owns_their_whole_arm(portrait):
+    rgb, labels = np.full((400, 600, 3), 200, np.uint8), np.full((400, 600), Region.CLOTH, np.uint8)
+    rgb[:, :300] = rgb[280:320, :390] = (150, 40, 40)
+    face = portrait.faces[0]
+    faces = tuple(face.moved(np.array([[1.0, 0, shift], [0, 1, 0]])) for shift in (0, 320))
+    owned = owners(ps.Portrait(Picture(rgb), faces, known_labels=labels))
+    assert (owned[300, 380], owned[260, 380]) == (0, 1)
