@@ -7,14 +7,16 @@ import numpy as np
 
 from portrait_style.filters import look_up, sample
 from portrait_style.parsing.faces import Face
-from portrait_style.parsing.geometry import Frame, by_triples, crop, shrink
-from portrait_style.parsing.regions import NETWORK_REGIONS
+from portrait_style.parsing.geometry import Frame, by_triples, crop, scaling, shrink
+from portrait_style.parsing.regions import CHANNELS, NETWORK_REGIONS, Region
 from portrait_style.parsing.sizes import PARSER_CROP
 from portrait_style.runtime import Network, to_batch
 
 # Crops that follow a face: their side, and how far below the face their middle lies, in face sides.
-BODY_VIEW = (8.0, 2.2)
+BODY_VIEW = (8.0, 1.5)
 HEAD_VIEW = (2.9, 0.0)
+# Hair and hats fade out between these distances from a face, in its sides, and may fall this many times as far.
+HEAD_REACH, HAIR_FALL = (1.9, 2.5), 2.2
 # Below this share for its best region, a pixel's colour gets a say.
 SURE_PROBABILITY = 0.88
 COLOUR_SPREAD = 28.0
@@ -37,7 +39,30 @@ def region_probabilities(rgb: np.ndarray, faces: Sequence[Face], parser: Network
     for index, (view, seen) in enumerate(zip(views, outputs, strict=True)):
         _blend(logits, seen - seen.mean(2, keepdims=True), view, np.divide(size, (width, height)), feather=index > 0)
     odds = np.exp(logits.clip(-60, 60))
-    return with_every_region(odds / odds.sum(2, keepdims=True))
+    probabilities = with_every_region(odds / odds.sum(2, keepdims=True))
+    if faces:
+        _keep_to_heads(probabilities, [face.moved(scaling((width, height), size)).frame for face in faces])
+    return probabilities
+
+
+def _keep_to_heads(probabilities: np.ndarray, faces: Sequence[Frame]) -> None:
+    """In place. A view that is wide enough for a small face has lost its scale, and takes a bush for a wig."""
+    ys, xs = np.indices(probabilities.shape[:2], np.float32, sparse=True)
+    distance = np.full(probabilities.shape[:2], np.inf, np.float32)
+    for face in faces:
+        down = ys - face.y
+        distance = np.minimum(distance, np.hypot(xs - face.x, np.maximum(-down, down / HAIR_FALL)) / face.side)
+    beyond = np.interp(distance, HEAD_REACH, (0, 1)).astype(np.float32)
+    for channel in CHANNELS[[Region.HAIR, Region.HAT, Region.GLASSES, Region.BEARD]]:
+        stray = probabilities[..., channel] * beyond
+        probabilities[..., channel] -= stray
+        probabilities[..., Region.BACKGROUND] += stray
+    # What has neither a face nor clothes is nobody.
+    count, islands = cv2.connectedComponents((probabilities[..., Region.BACKGROUND] < 0.5).view(np.uint8))
+    signs = (distance < 0.7) | (probabilities[..., Region.CLOTH] > 0.5)
+    nobody = np.bincount(islands[signs], minlength=count) == 0
+    nobody[0] = False
+    probabilities[nobody[islands.astype(np.intp)]] = np.eye(probabilities.shape[2])[Region.BACKGROUND]
 
 
 def with_every_region(probabilities: np.ndarray) -> np.ndarray:

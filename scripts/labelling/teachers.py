@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -9,17 +10,15 @@ import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
-from transformers import Dinov2Model
 
 import portrait_style as ps
 from portrait_style.datasets.regions import ANYTHING, BEARD, SKIN, labelled_pictures, read_allowed_regions
 from portrait_style.images import read_picture
-from portrait_style.networks.backbones import ImageNetInput
+from portrait_style.networks.dino import PATCH, WIDTH, Dino
 from portrait_style.parsing.geometry import view
 from portrait_style.parsing.regions import NETWORK_REGIONS
 from portrait_style.runtime import to_batch
 
-PATCH = 14
 CELLS = 4  # Across each patch, in a head's answer.
 CHIN_SIDE = 168
 BEARDS = Path(__file__).with_name("beards.csv")  # Model-labelled: the kind of beard on a few hundred faces.
@@ -28,25 +27,21 @@ BEARDS = Path(__file__).with_name("beards.csv")  # Model-labelled: the kind of b
 Example = tuple[np.ndarray, np.ndarray]
 
 
-@functools.cache
-def _backbone() -> nn.Module:
-    return Dinov2Model.from_pretrained("facebook/dinov2-small").eval()
+backbone = functools.cache(Dino)
 
 
 @torch.no_grad()
 def features(rgb: np.ndarray, patches: int) -> Tensor:
-    """(1, 384, rows, columns), with about `patches` in all."""
-    step = (rgb.shape[0] * rgb.shape[1] / patches) ** 0.5
-    rows, columns = (round(side / step) for side in rgb.shape[:2])
-    sized = cv2.resize(rgb, (columns * PATCH, rows * PATCH), interpolation=cv2.INTER_AREA)
-    tokens = _backbone()(ImageNetInput()(torch.from_numpy(to_batch(sized[None])))).last_hidden_state
-    return tokens[:, 1:].mT.unflatten(2, (rows, columns))
+    """(1, WIDTH, side, side), of the picture stretched to a square of that many patches."""
+    size = math.isqrt(patches) * PATCH
+    square = cv2.resize(rgb, (size, size), interpolation=cv2.INTER_AREA)
+    return backbone(size)(torch.from_numpy(to_batch(square[None]))).permute(0, 3, 1, 2)
 
 
 class Head(nn.Sequential):
     def __init__(self) -> None:
         outputs = len(NETWORK_REGIONS) * CELLS**2
-        super().__init__(nn.Dropout2d(0.2), nn.Conv2d(384, 128, 1), nn.GELU(), nn.Conv2d(128, outputs, 1))
+        super().__init__(nn.Dropout2d(0.2), nn.Conv2d(WIDTH, 128, 1), nn.GELU(), nn.Conv2d(128, outputs, 1))
         self.append(nn.PixelShuffle(CELLS)).eval()
 
     def fit(self, examples: Iterable[Example], sizes: tuple[int, ...], steps: int = 1500) -> None:

@@ -22,6 +22,8 @@ from portrait_style.images import Picture
 from portrait_style.parsing.geometry import avatar_frame
 from portrait_style.runtime import METADATA_KEY, shipped_weights
 
+PIGMENTED = (Region.SKIN, Region.NOSE, Region.BROW, Region.UPPER_LIP, Region.LOWER_LIP)
+
 
 def avatar(photo, style, **settings):
     return np.array(ps.stylize(photo, style, "gan", **{"size": 128} | settings))
@@ -48,7 +50,7 @@ def test_low_strength_keeps_the_sitters_hair_colour(portrait):
 
 
 def test_skin_follows_the_sitter_unless_told_otherwise(portrait):
-    darker = (portrait.rgb * (1 - 0.55 * portrait.mask(*(set(Region) - {0, 2, 3}))[..., None])).astype(np.uint8)
+    darker = (portrait.rgb * (1 - portrait.mask(*PIGMENTED)[..., None] * (0.5, 0.6, 0.65))).astype(np.uint8)
 
     def drop(**settings):
         light, dark = (avatar(one, "azure", **settings)[CHEEK_ZONE].mean() for one in (portrait, darker))
@@ -162,7 +164,7 @@ def test_a_beard_stays_and_a_shadow_is_none(portrait):
 
 
 def test_dark_skin_leaves_the_whites_of_the_eyes_white(portrait):
-    darker = (portrait.rgb * (1 - 0.65 * portrait.mask(*(set(Region) - {0, 2, 3}))[..., None])).astype(np.uint8)
+    darker = (portrait.rgb * (1 - portrait.mask(*PIGMENTED)[..., None] * (0.6, 0.68, 0.72))).astype(np.uint8)
     picture = avatar(darker, "raven")
     assert picture[57:70, 39:55].min(2).max() > 200 > 100 > np.median(picture[CHEEK_ZONE].min(2))
 

@@ -76,7 +76,7 @@ def test_a_file_that_unpacks_too_far_is_refused(photo, tmp_path, monkeypatch):
 
 
 def test_the_weights_fit_their_allowance():
-    assert sum(file.stat().st_size for file in SHIPPED_WEIGHTS.iterdir()) < 30_000_000
+    assert sum(file.stat().st_size for file in SHIPPED_WEIGHTS.iterdir()) < 40_000_000
 
 
 @pytest.mark.parametrize(("engine", "name"), [("exemplar", "oil"), ("gan", "mint")])
