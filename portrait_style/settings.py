@@ -67,7 +67,9 @@ class Settings:
     )
 
     colours: Annotated[str, "Exemplar: the sitter's own colours, all the artwork's, or all the photo's."] = "sitter"
-    scene: Annotated[float, "Exemplar: how much of the photo's background is depicted, from 0 to 1."] = 0.3
+    scene: Annotated[float | None, "Exemplar: how much of the background is depicted, 0 to 1. [by the face's size]"] = (
+        None
+    )
     brush: Annotated[float, "Exemplar: the size of the strokes, from 0.25 to 4."] = 1.0
     guide_weights: Annotated[Mapping[str, float], f"Exemplar: GUIDE=X, for {', '.join(GUIDE_NAMES)}. Repeatable."] = (
         field(default_factory=dict)

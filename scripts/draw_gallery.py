@@ -24,10 +24,13 @@ def save(name: str, rows: list[list[Image.Image]], width: int) -> None:
 
 if __name__ == "__main__":
     photo = ps.parse(DEMO_PHOTO)
-    painted = [ps.stylize(photo, name) for name in ("oil", "pointillist", "sketch", "watercolour")]
-    controls = [{"strength": 0}, {"strength": 1}, {"brush": 2}, {"colours": "photo"}]
-    save("gallery", [painted, [ps.stylize(photo, "oil", **settings) for settings in controls]], 360)
-    save("readme", [[Image.fromarray(photo.rgb), painted[0], *painted[2:]]], 360)
+    painted = {
+        name: ps.stylize(photo, name) for name, style in ps.builtin_styles().items() if style.engine == "exemplar"
+    }
+    controls = [{"colours": "artwork"}, {"colours": "photo"}, {"brush": 2}, {"strength": 1}]
+    cells = [*painted.values(), *(ps.stylize(photo, "oil", **settings) for settings in controls)]
+    save("gallery", [cells[start : start + 4] for start in range(0, len(cells), 4)], 300)
+    save("readme", [[Image.fromarray(photo.rgb), *(painted[name] for name in ("oil", "sketch", "pointillist"))]], 360)
     save(
         "avatars",
         [[ps.stylize(BAREHEADED, name, "gan") for name in ("chestnut", "azure", "sakura", "raven", "blonde")]],

@@ -85,7 +85,7 @@ def test_an_uglier_picture_is_a_fault(sitter, paintings):
         "one eye": cv2.circle(good.copy(), eye, 9, np.percentile(good[FACE], 75, (0, 1)).tolist(), -1),
         "another skin tone": good * (1 - 0.15 * skin),
         "tinted photo": sitter.rgb * 0.7 + good.mean((0, 1)) * 0.3,
-        "paint of the wrong region": ps.stylize(sitter, "oil", guide_weights={"semantic": 0}),
+        "paint of the wrong region": ps.stylize(sitter, "oil", labels=np.where(sitter.coarse == 3, 0, sitter.labels)),
     }
     assert [name for name, picture in uglier.items() if not faults(picture, good)] == []
 

@@ -93,7 +93,9 @@ class Artwork:
             assert inside is not None
             paint = strokes_of(colours, materials)
             usable = _or_else(inside & calm(paint, materials, portrait.faces[:1]), inside)
-            paint = with_dabs(paint, colours, dataclasses.replace(materials, usable=usable), self.palette)
+            # Around a small face, dabs keep in proportion to the picture.
+            dabbed = Materials(labels, max(materials.unit, placement.pixels**0.5 / 4), usable)
+            paint = with_dabs(paint, colours, dabbed, self.palette)
             relief = cv2.copyTo((paint[..., 0] - np.float32(128)) / np.float32(STROKE_GAIN), inside)
         shade, materials = cv2.extractChannel(colours, 0), Materials(labels, placement.unit, usable)
         subject = Subject(portrait, materials, settings, placement.part_share, shade, relief)

@@ -37,14 +37,13 @@ LEAST_AREA = 0.05  # In squared face sides: a material with less borrows its str
 # Of each material's swatch: its side in face sides, and its turns in degrees. A negative turn mirrors it.
 SWATCHES = {
     BACKGROUND: (1.1, (180, 15, 165, -5)),
-    SKIN: (0.5, (90, 180)),
+    SKIN: (0.5, (180, 10)),
     HAIR: (0.6, (30, 60, 90, 120, 150, -180)),
     CLOTH: (0.7, (45, 90, 135, 180)),
     HAT: (0.5, (0, 60, 120)),
     BEARD: (0.35, (0, 45, 90, 135)),
 }
 GRAIN_SIGMA = 0.018  # In face sides.
-FACE_COPY_SIDE = 1.3
 COLOURED_PARTS = (Region.EYE, Region.IRIS, Region.UPPER_LIP, Region.LOWER_LIP, Region.MOUTH)
 
 
@@ -93,14 +92,6 @@ def calm(strokes: np.ndarray, materials: Materials, faces: Sequence[Face]) -> np
         inner = face.landmarks[[1, 4, 8, 12, 15, *range(17, 27)]]
         kept |= hull_mask(inner, kept.shape) & (look_up(materials.labels, GROUPS) == SKIN)
     return kept
-
-
-def mirrored_face(main: Source, face: Face) -> Source:
-    """It offers the face's lines at the opposite slopes."""
-    frame = face.frame
-    side = max(round(frame.side * FACE_COPY_SIDE), 8)
-    corner = np.array([[1.0, 0, round(frame.x - side / 2)], [0, 1, round(frame.y - side / 2)]])
-    return main.cut(mirrored(corner, side), (side, side))
 
 
 def swatches(copy: Source, unit: float, wanted: tuple[Region, ...]) -> list[Source]:

@@ -9,9 +9,9 @@ from portrait_style.exemplar.materials import BACKGROUND, BEARD, CLOTH, HAIR, HA
 from portrait_style.exemplar.palette import Palette
 from portrait_style.filters import smooth
 
-LENGTH, WIDTH = 0.13, 0.024  # In face sides.
+LENGTH, WIDTH = 0.14, 0.028  # In face sides.
 # The least strength of marks of that width, in stored grey levels.
-LEAST_TEXTURES = {BACKGROUND: 2.8, SKIN: 3.2, HAIR: 5.0, CLOTH: 4.0, HAT: 4.0, BEARD: 4.0}
+LEAST_TEXTURES = {BACKGROUND: 3.2, SKIN: 3.8, HAIR: 5.5, CLOTH: 5.5, HAT: 5.0, BEARD: 4.5}
 SHADES, SHADE_SPREAD = 48, 32
 
 

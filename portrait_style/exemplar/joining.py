@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from portrait_style.exemplar.brushwork import STROKE_GAIN, grain_of, signed
-from portrait_style.exemplar.materials import BACKGROUND, BEARD, CLOTH, HAIR, HAT, SKIN
+from portrait_style.exemplar.materials import BACKGROUND, BEARD, CLOTH, GROUPS, HAIR, HAT, SKIN, blurred_within
 from portrait_style.exemplar.source import Source
 from portrait_style.exemplar.underpainting import Underpainting
 from portrait_style.filters import look_up, sample, smooth, square, to_bytes
@@ -22,7 +22,7 @@ MOST_BOLDENING = 1.8
 GRAIN = 1.15
 # In stored grey levels. A bolder pattern that is repeated to fill a region reads as wallpaper.
 BOLDEST = {BACKGROUND: 11.0, CLOTH: 13.0, HAT: 13.0, SKIN: 22.0}
-RAGGEDNESS = {BACKGROUND: 0.012, SKIN: 0.003, HAIR: 0.008, CLOTH: 0.011, HAT: 0.008, BEARD: 0.006}  # In face sides.
+RAGGEDNESS = {BACKGROUND: 0.016, SKIN: 0.004, HAIR: 0.009, CLOTH: 0.015, HAT: 0.008, BEARD: 0.006}  # In face sides.
 BLOT = (13, 3.0)  # A mark on skin may be this many grey levels too dark, plus this many times the usual stroke.
 GAIN_SCALE = 64  # Maps of gains are bytes, in which this is 1.
 
@@ -69,10 +69,13 @@ def with_strokes(
         gains[faces] -= cv2.multiply(gains[faces], holds, scale=1 / GAIN_SCALE)
 
     full, painted = (shrink(picture, *materials.grid_size) for picture in (under.full, painting))
-    astray = smooth(cv2.subtract(full, painted, dtype=cv2.CV_32F), 0.035 / materials.cell)
-    astray[..., 1:] *= 0.6  # The artwork's play of colour stays.
-    astray *= look_up(materials.grid_labels, materials.table(BROAD_HOLDS) * np.float32(hold))[..., None]
-    painting = cv2.add(painting, cv2.resize(astray, painting.shape[1::-1]), dtype=cv2.CV_8U)
+    astray = cv2.subtract(full, painted, dtype=cv2.CV_32F)
+    holds = look_up(materials.grid_labels, materials.table(BROAD_HOLDS) * np.float32(hold))
+    mending = smooth(astray, 0.035 / materials.cell) * holds[..., None] * np.array([1, 0.6, 0.6], np.float32)
+    if SKIN in materials.masks:  # The artwork's play of colour stays, but must not add up to another skin.
+        drift = blurred_within(astray - mending, materials.masks[SKIN], 0.25 / materials.cell)
+        mending += drift * (GROUPS[materials.grid_labels] == SKIN)[..., None]
+    painting = cv2.add(painting, cv2.resize(mending, painting.shape[1::-1]), dtype=cv2.CV_8U)
     return cv2.cvtColor(painting, cv2.COLOR_YCrCb2RGB), gains
 
 

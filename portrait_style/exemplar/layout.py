@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import cv2
 
-from portrait_style.exemplar.brushwork import grain_of, mirrored_face, swatches
+from portrait_style.exemplar.brushwork import grain_of, swatches
 from portrait_style.exemplar.materials import BACKGROUND, CLOTH, FEATURES, MATERIALS, Materials, among
 from portrait_style.exemplar.source import Source, side_by_side
 from portrait_style.filters import square
@@ -50,7 +50,7 @@ def lay_out(artwork: Portrait, placement: Placement, copy_at: Callable[[float, b
     # Around a small face, the surroundings still want strokes in proportion to the picture.
     surrounding = min(max(matching, 0.62 * filling), max(matching, 1.5)) * brush
     if abs(math.log(surrounding / matching)) < 0.2:
-        return _joined([main, mirrored_face(main, face), *swatches(main, face.frame.side, MATERIALS)], placement.unit)
+        return _joined([main, *swatches(main, face.frame.side, MATERIALS)], placement.unit)
 
     # The first copy keeps the head, or under another brush its features alone, and a second gives the rest.
     other = copy_at(surrounding, placement.mirrored)
@@ -60,7 +60,7 @@ def lay_out(artwork: Portrait, placement: Placement, copy_at: Callable[[float, b
     near_features = cv2.dilate(among(main.labels, FEATURES), square(0.05 * face.frame.side))
     main = dataclasses.replace(main, usable=main.usable & (among(main.labels, kept) | near_features))
     other = dataclasses.replace(other, usable=other.usable & among(other.labels, handed_over))
-    return _joined([main.trimmed(), other.trimmed(), mirrored_face(main, face), *extras], placement.unit)
+    return _joined([main.trimmed(), other.trimmed(), *extras], placement.unit)
 
 
 def _joined(parts: list[Source], unit: float) -> Source:

@@ -26,7 +26,7 @@ from portrait_style.threads import Workers
 # A painting is composed on about this many pixels, or on more, up to a limit, to give a small face room.
 WORKING_PIXELS = (500_000, 2_000_000)
 LEAST_FACE_SIDE = 150
-STROKE_WEIGHT, BOLD_STROKES = 5.0, 12.0  # The style's weight for strokes of that many grey levels or more.
+STROKE_WEIGHT, BOLD_STROKES = 9.0, 12.0  # The style's weight for strokes of that many grey levels or more.
 
 
 def working_size(photo: Portrait, size: tuple[int, int]) -> tuple[int, int]:
@@ -123,4 +123,4 @@ def _read(
 def _stroke_weight(source: Source) -> float:
     """Strokes alone differ far less than colours do, and faint ones must still hold together against the guides."""
     usual = np.median(list(source.boldness.values()) or [0]) + 0.1
-    return float(np.clip(STROKE_WEIGHT * (BOLD_STROKES / usual) ** 2, STROKE_WEIGHT, 5 * STROKE_WEIGHT))
+    return float(np.clip(STROKE_WEIGHT * (BOLD_STROKES / usual) ** 2, STROKE_WEIGHT, 3 * STROKE_WEIGHT))

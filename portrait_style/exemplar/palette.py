@@ -70,7 +70,7 @@ class Palette:
             darkest_mass=float(darkest_mass),
             lightest=float(lightest),
             paper=float(paper),
-            colourfulness=colourfulness,
+            colourfulness=min(1.6 * colourfulness, 1),
             bareness=like_paper * _ramp(paper - skin[0], 75, 45) * _ramp(paper, 135, 165) * (1 - 0.6 * colourfulness),
             inkiness=max(_inkiness(lightness, materials, sitter), _flatness(masses, materials)),
             backdrop=_backdrop(masses, materials, ground),
@@ -85,12 +85,12 @@ class Palette:
     def levels(self) -> np.ndarray:
         """(256,): how each lightness is painted. Darks are pressed together, and nothing is lighter than bare paper."""
         toe, top = min(2 * self.darkest + 1, 200), max(self.lightest, 255 - 255 * self.bareness, 201)
-        return np.interp(np.arange(256), (0, toe, top), (0.6 * self.darkest, toe, top)).round().astype(int)
+        return np.interp(np.arange(256), (0, toe, top), (0.45 * self.darkest, toe, top)).round().astype(int)
 
     @property
     def shading(self) -> np.ndarray:
-        """(256, 2): the chroma that each lightness adds. All of the tint in a medium of one hue, else a trace."""
-        return (self.tint - 128) * (1 - 0.85 * self.colourfulness)
+        """(256, 2): the chroma that each lightness adds. It is the tint in a medium of one hue, and none in full colour."""
+        return (self.tint - 128) * (1 - self.colourfulness)
 
 
 def _ramp(value: float | np.floating, start: float, end: float) -> float:
@@ -110,7 +110,7 @@ def _warmth(masses: np.ndarray, materials: Materials) -> np.ndarray:
         return np.zeros(2)
     skin = masses[materials.masks[SKIN] > 0]
     skin -= skin.mean(0)
-    return (skin[:, 0] @ skin[:, 1:] / (np.square(skin[:, 0]).sum() + 100 * len(skin))).clip(-0.25, 0.25)
+    return (skin[:, 0] @ skin[:, 1:] / (np.square(skin[:, 0]).sum() + 100 * len(skin))).clip(-0.15, 0.15)
 
 
 def _inkiness(lightness: np.ndarray, materials: Materials, sitter: np.ndarray) -> float:

@@ -43,8 +43,6 @@ class Source:
         guides = {name: warped(guide) for name, guide in self.guides.items()}
         (cos, _), (sin, _) = matrix[:, :2]
         flip = np.sign(np.linalg.det(matrix[:, :2]))
-        if "alignment" in guides and flip < 0:
-            guides["alignment"][..., 0] = 255 - guides["alignment"][..., 0]
         if "orientation" in guides:  # It holds twice the angle.
             twice = np.array([[cos**2 - sin**2, 2 * sin * cos], [-2 * sin * cos * flip, (cos**2 - sin**2) * flip]])
             guides["orientation"] = cv2.transform(

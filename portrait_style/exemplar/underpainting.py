@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from portrait_style.exemplar.brushwork import interior
-from portrait_style.exemplar.colouring import OWN_SHARES, colour_map
+from portrait_style.exemplar.colouring import colour_map, own_shares
 from portrait_style.exemplar.materials import BACKGROUND, GROUPS, MATERIALS, SKIN, Materials
 from portrait_style.exemplar.palette import Palette
 from portrait_style.filters import blend, flattened, look_up, smooth, square
@@ -16,7 +16,9 @@ from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import Region
 from portrait_style.settings import Settings
 
-FLAT_FACE_SIDE = 55  # The sitter is simplified at this size.
+# The scene that is depicted by default, for a face's side over the picture's, and at least for a group.
+FACE_SHARES, SCENES, GROUP_SCENE = (0.08, 0.17), (0.95, 0.3), 0.8
+FLAT_FACE_SIDE = 48  # The sitter is simplified at this size.
 # The share of the lines that is drawn within the eyes, which the photo itself shows better.
 EYE_INK = 0.3
 
@@ -31,12 +33,13 @@ class Underpainting:
 
 def underpaint(photo: Portrait, materials: Materials, palette: Palette, settings: Settings) -> Underpainting:
     colours, unit = cv2.cvtColor(photo.rgb, cv2.COLOR_RGB2YCrCb), materials.unit
-    shares = OWN_SHARES[settings.colours]
+    scene = _usual_scene(photo) if settings.scene is None else settings.scene
+    shares = own_shares(settings.colours, scene)
     if shares[SKIN] == 1:
         palette = dataclasses.replace(palette, colourfulness=1.0)
     inner = Materials(materials.labels, unit, interior(materials.labels, unit))  # As the artwork was measured.
     maps = {
-        material: colour_map(material, mean, spread[0], shares[material], settings.scene, palette)
+        material: colour_map(material, mean, spread[0], shares[material], scene, palette)
         for material, (mean, spread) in (materials.statistics(colours) | inner.statistics(colours)).items()
     }
     matte = photo.matte / np.float32(255)
@@ -62,7 +65,13 @@ def underpaint(photo: Portrait, materials: Materials, palette: Palette, settings
     # On skin only the broad light is kept, since the artwork's own strokes model a face.
     shapes = blend(shapes, materials.extended(sitter, (SKIN,), 0.08), materials.spread_out({SKIN: 0.7}))
     under = Underpainting(blend(ground, sitter, matte), blend(ground, shapes, matte), materials, palette)
-    return _inked(under, photo, max(settings.scene, shares[BACKGROUND])) if palette.drawn else under
+    return _inked(under, photo, max(scene, shares[BACKGROUND])) if palette.drawn else under
+
+
+def _usual_scene(photo: Portrait) -> float:
+    """The smaller the face, the more the picture is of a place; and a group is somewhere, perhaps with others."""
+    by_size = np.interp(photo.face_side / max(photo.rgb.shape[:2]), FACE_SHARES, SCENES)
+    return float(max(by_size, GROUP_SCENE * (len(photo.faces) > 1)))
 
 
 def _shaded(colours: np.ndarray, palette: Palette) -> np.ndarray:
@@ -80,7 +89,7 @@ def _in_shapes(colours: np.ndarray, unit: float) -> np.ndarray:
 
 
 def _inked(under: Underpainting, photo: Portrait, scene: float) -> Underpainting:
-    """With an artist's lines, and the dark of the irises."""
+    """With an artist's lines, the dark of the irises and the whites beside them."""
     materials, palette = under.materials, under.palette
     weights = np.where(GROUPS == BACKGROUND, min(1.5 * scene, 1), 1).astype(np.float32)
     weights[[Region.EYE, Region.IRIS]] = EYE_INK
@@ -93,4 +102,7 @@ def _inked(under: Underpainting, photo: Portrait, scene: float) -> Underpainting
     darkness = cv2.LUT(cv2.cvtColor(photo.rgb, cv2.COLOR_RGB2GRAY), (1.3 - np.arange(256, dtype="f") / 140).clip(0, 1))
     irises = smooth((materials.labels == Region.IRIS) * darkness, 0.8) * np.float32(0.8 * palette.bareness)
     full, flat = blend(under.full, pen, np.maximum(ink, irises)), blend(under.flat, pen, 0.7 * ink)
+    pen[:] = palette.paper, *palette.tint[round(palette.paper)]
+    whites = smooth((materials.labels == Region.EYE) * (1 - darkness**2), 0.8) * np.float32(0.7 * palette.bareness)
+    full = blend(full, pen, whites)
     return dataclasses.replace(under, full=full, flat=flat)

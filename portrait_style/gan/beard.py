@@ -29,7 +29,7 @@ def add_beard(avatar: np.ndarray, head: Portrait) -> np.ndarray:
     points = (points + 0.5) / len(head.rgb)
     cover = np.zeros(avatar.shape[:2], np.uint8)
     for outline, zone in ((_along_jaw(points, full=grown["jaw"] > 0.5), "chin"), (_moustache(points), "lip")):
-        ink = round(np.interp(grown[zone], (0.25, 0.5), (0, 235)))
+        ink = round(np.interp(grown[zone], (0.15, 0.4), (0, 235)))
         cv2.fillPoly(cover, [fixed_point(outline * len(avatar) - 0.5)], ink, cv2.LINE_AA, SUBPIXEL_BITS)
     return blend(avatar, np.full_like(avatar, colour), cover / np.float32(255))
 

@@ -26,7 +26,7 @@ def drawn_skin_colour(face: Face) -> np.ndarray:
     """The sitter's skin tone as an artist would mix it, which is lighter than life."""
     lightness, a, b = cv2.cvtColor(face.skin_colour[None, None] / 255, cv2.COLOR_RGB2Lab)[0, 0]
     hue = np.radians(np.clip(np.degrees(np.arctan2(b, a)), *SKIN_HUES))
-    lightness = np.interp(lightness, (0, 35, 48, 60, 73, 100), (26, 36, 51, 69, 85, 94))
+    lightness = np.interp(lightness, (0, 35, 48, 58, 70, 100), (26, 35, 47, 63, 84, 94))
     chroma = min(np.clip(np.hypot(a, b), *SKIN_CHROMAS), (104 - lightness) * 0.95)
     lab = np.array([[[lightness, chroma * np.cos(hue), chroma * np.sin(hue)]]], np.float32)
     return cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0, 0] * 255

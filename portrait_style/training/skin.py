@@ -11,7 +11,7 @@ from portrait_style.datasets.augmentations import grain, out_of_focus
 from portrait_style.datasets.bank import Views, view_points
 from portrait_style.datasets.face_bank import FaceBank
 from portrait_style.datasets.filters import channels_last, grey
-from portrait_style.datasets.sampler import Sampler, on_some, smooth_noise
+from portrait_style.datasets.sampler import Sampler, constant, on_some, smooth_noise
 from portrait_style.networks.export import Example
 from portrait_style.networks.parsing import SkinReader
 from portrait_style.parsing.sizes import SKIN_CROP, SKIN_MARGIN
@@ -36,18 +36,18 @@ class SkinTask(SupervisedTask):
         self.bounds = (odds.cumsum(0) / odds.sum())[:-1]
 
     def _read_cheeks(self, index: Tensor) -> tuple[Tensor, Tensor]:
-        """The lit cheeks' colour, and whether the light is good enough for that to be the skin's."""
+        """The cheeks' colour, and whether the light is good enough for that to be the skin's."""
         pictures, (left, right, mouth) = self.faces.pictures, self.faces.anchors[index, 0].unbind(1)
         across, down = (right - left) / 2, mouth - (left + right) / 2
         strip = Views((left + right) / 2 + 0.42 * down, torch.stack([1.15 * across, 0.16 * down], 2), index < 0)
         cheeks = pictures.sample(index, pictures.grid(index, strip, view_points(12, self.device)))
-        order = grey(cheeks).flatten(2).argsort(2)[..., 55:120]
+        order = grey(cheeks).flatten(2).argsort(2)[..., 25:95]
         colours = cheeks.flatten(2).take_along_dim(order, 2).mean(2)
         halves = torch.stack([half.mean((1, 2, 3)) for half in cheeks.chunk(2, 3)])
         white = F.avg_pool2d(pictures.pixels[index] / 255, 3).amax((2, 3)).amin(1)
         red, green, blue = colours.unbind(1)
         like_skin = (red > 1.1 * green) & (green > 1.02 * blue) & (red < 2.3 * blue) & (red < 0.99)
-        return colours, (like_skin & (white > 0.8) & (halves.amin(0) > 0.78 * halves.amax(0))).float()
+        return colours, (like_skin & (white > 0.85) & (halves.amin(0) > 0.78 * halves.amax(0))).float()
 
     def losses(self) -> Statistics:
         crops, wanted = self._batch(self.options.batch)
@@ -65,7 +65,8 @@ class SkinTask(SupervisedTask):
         views = Views.of(centres, sides, frames[:, 3] + sampler.normal(0.08))
         grid = faces.pictures.grid(index, views, view_points(SKIN_CROP, self.device))
         crops = on_some(faces.pictures.sample(index, grid, "border"), (0.15, out_of_focus), (0.1, grain))
-        return channels_last(_in_bad_light(crops)), self.colours[index]
+        crops, colours = _with_darker_skin(crops, self.colours[index][..., None, None])
+        return channels_last(_in_bad_light(crops)), colours.flatten(1)
 
     def report(self, sheet: Path) -> dict[str, float]:
         """Below each face, its label on the left and the answer on the right."""
@@ -77,6 +78,18 @@ class SkinTask(SupervisedTask):
 
     def examples(self) -> Sequence[Example]:
         return [(torch.rand(2, 3, SKIN_CROP, SKIN_CROP), (0,))]
+
+
+def _with_darker_skin(crops: Tensor, colours: Tensor) -> tuple[Tensor, Tensor]:
+    """The sets hold few dark people. Skin alone is darkened, which teaches that eyes and teeth tell it from shade."""
+    sampler = Sampler.per_picture(crops)
+    hues, wanted = ((part + 0.03).log() - (grey(part) + 0.03).log() for part in (crops, colours))
+    like_skin = ((hues * wanted).sum(1, keepdim=True) / (wanted**2).sum(1, keepdim=True).clamp(min=1e-3) - 0.45) * 3
+    x, y = view_points(SKIN_CROP, crops.device)[:, None].unbind(4)
+    on_person = (-((x / 0.62) ** 6) - ((y - 0.15).clamp(max=0) / 0.8) ** 6).exp()
+    depth = sampler.uniform(0.2, 0.8) * sampler.happens(0.3) * (grey(colours) > 0.5)
+    gains = (-depth * constant((0.85, 1.05, 1.2), crops.device).view(3, 1, 1)).exp()
+    return crops.lerp(crops * gains, like_skin.clamp(0, 1) * on_person), colours * gains
 
 
 def _in_bad_light(crops: Tensor) -> Tensor:
