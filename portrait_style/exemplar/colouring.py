@@ -79,8 +79,8 @@ def _gains(material: Region, spread: float, share: float, scene: float, palette:
     drawn = 1 + (DRAWN_SHADES[material] - 1) * palette.bareness
     if material == BACKGROUND:
         contrast = scene * min((palette.lightest - palette.darkest) / 255, 55 / (spread + 1))
-        saturation = 0.6 * scene * palette.colourfulness
-        return (contrast + (0.9 - contrast) * share) * drawn, saturation + (1 - saturation) * share
+        saturation = (0.6 * scene + (1 - 0.6 * scene) * share) * palette.colourfulness
+        return (contrast + (0.9 - contrast) * share) * drawn, saturation
     contrast = float(np.clip(1.1 * palette.spreads[material] / (spread + 3), 0.5 + 0.4 * share, 1.2))
     if material == SKIN:
         drawn = min(drawn, 1 - 0.25 * palette.inkiness)

@@ -89,7 +89,7 @@ class Palette:
 
     @property
     def shading(self) -> np.ndarray:
-        """(256, 2): the chroma that each lightness adds. It is the tint in a medium of one hue, and none in full colour."""
+        """(256, 2): the chroma that each lightness adds: the tint in a medium of one hue, and none in full colour."""
         return (self.tint - 128) * (1 - self.colourfulness)
 
 

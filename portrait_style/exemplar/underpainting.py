@@ -44,14 +44,14 @@ def underpaint(photo: Portrait, materials: Materials, palette: Palette, settings
     }
     matte = photo.matte / np.float32(255)
     # At the outline a pixel mixes sitter and background, and neither may bring a rim of the other's colour.
-    sitter = blend(materials.extended(colours, MATERIALS[1:]), colours, matte * matte)
+    seen = blend(materials.extended(colours, MATERIALS[1:]), colours, matte * matte)
     near = cv2.dilate(photo.matte, square(0.01 * unit + 1)) / np.float32(64)
     ground = blend(colours, materials.extended(colours, (BACKGROUND,)), near.clip(max=1))
 
     groups = materials.nearest_of_sitter()
-    for material, matrix in maps.items():
-        if material != BACKGROUND:
-            cv2.copyTo(cv2.transform(sitter, matrix), (groups == material).view(np.uint8), sitter)
+    sitter = cv2.transform(seen, maps.get(SKIN, np.eye(3, 4)))  # Also for a speck too small to be measured.
+    for material in maps.keys() - {BACKGROUND, SKIN}:
+        cv2.copyTo(cv2.transform(seen, maps[material]), (groups == material).view(np.uint8), sitter)
     sitter = _shaded(sitter, palette)
     ground = _shaded(cv2.transform(_in_shapes(ground, 1.3 * unit), maps.get(BACKGROUND, np.eye(3, 4))), palette)
     backdrop = (

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -159,7 +160,7 @@ class Portrait:
             alpha=None if alpha is None else shrink(alpha, width, height),
         )
         faces = tuple(face.moved(scaling(self.rgb.shape[1::-1], (width, height))) for face in self.faces)
-        return dataclasses.replace(self, picture=picture, faces=faces, known_probabilities=self.probabilities)
+        return self._reframed(picture, faces, known_probabilities=self.probabilities)
 
     def fitted(self, longest: int) -> "Portrait":
         """Made smaller if its longer side is over `longest`."""
@@ -180,14 +181,15 @@ class Portrait:
         faces = tuple(face.moved(cv2.invertAffineTransform(matrix)) for face in self.faces)
         if self.known_labels is not None:
             labels = self.view_of_map(self.known_labels, matrix, size, cv2.INTER_NEAREST)
-            return dataclasses.replace(
-                self, picture=picture, faces=faces, known_labels=labels, known_probabilities=None
-            )
+            return self._reframed(picture, faces, known_labels=labels, known_probabilities=None)
         cell = self.rgb.shape[1] / self.probabilities.shape[1] / np.hypot(*matrix[:, 0])
         grid = max(round(size[0] / max(cell, 1)), 1), max(round(size[1] / max(cell, 1)), 1)
         from_grid = matrix @ np.vstack([scaling(grid, size), [0, 0, 1]])
         probabilities = by_triples(lambda part: self.view_of_map(part, from_grid, grid), self.probabilities)
-        return dataclasses.replace(self, picture=picture, faces=faces, known_probabilities=probabilities)
+        return self._reframed(picture, faces, known_probabilities=probabilities)
+
+    def _reframed(self, picture: Picture, faces: tuple[Face, ...], **known: Any) -> "Portrait":
+        return dataclasses.replace(self, picture=picture, faces=faces, uncorrected=None, **known)
 
     def view_of_map(
         self, cells: np.ndarray, matrix: np.ndarray, size: tuple[int, int], method: int = cv2.INTER_LINEAR

@@ -28,7 +28,7 @@ PATIENCE = 6
 KEY_PERIOD = 3
 KEY_NOVELTY = 0.012
 # The least share of a correction that is taken, and the correction, in face sides, that is taken whole.
-LANDMARK_GAIN = 0.2
+LANDMARK_GAIN = 0.25
 CERTAIN_STEP = 0.03
 REGION_GAIN = 0.4
 

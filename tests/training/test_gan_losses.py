@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from portrait_style.training import gan_losses as losses
-from portrait_style.training.gan_draft import OutputPaths, draft_losses, draw_draft
+from portrait_style.training.gan_draft import LayoutMasks, draft_losses, draw_draft
 
 
 def test_hinge():
@@ -31,7 +31,7 @@ def test_feature_matching_compares_global_averages_at_each_scale():
 def test_the_draft_losses_tell_the_right_hair_and_mouth_from_the_wrong():
     hair, skin, line, opening = torch.zeros(4, 1, 1, 128, 128)
     hair[..., :40, :], skin[..., 40:110, 30:98], opening[..., 88:93, 56:72] = 1, 1, 1
-    layout, photo = OutputPaths(hair, skin, line, opening), torch.full((1, 3, 128, 128), 0.5)
+    layout, photo = LayoutMasks(hair, skin, line, opening), torch.full((1, 3, 128, 128), 0.5)
     blue, peach = torch.tensor([[0.1, 0.2, 0.9], [1.0, 0.85, 0.75]]).view(2, 1, 3, 1, 1)
     reference = blue * hair + peach * (1 - hair)
 

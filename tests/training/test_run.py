@@ -19,6 +19,7 @@ def test_a_folder_takes_one_run_at_a_time(tmp_path):
 def test_a_full_disk_is_named_and_keeps_the_last_checkpoint(tmp_path):
     run, task = Run(tmp_path), torch.nn.Linear(2, 2)
     task.optimizers = {}
+    task.upgraded = dict
     run.save(task, Position(1))
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (10, limits[1]))
