@@ -79,7 +79,8 @@ class Palette:
     @property
     def drawn(self) -> float:
         """1 where lines carry the picture, and 0 where a brush does."""
-        return max(self.inkiness, self.bareness)
+        drawn = max(self.inkiness, self.bareness)
+        return drawn if drawn > 0.2 else 0  # Fainter lines would not be seen, and take a network to find.
 
     @property
     def levels(self) -> np.ndarray:

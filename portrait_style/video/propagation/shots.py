@@ -52,7 +52,7 @@ class ShotPainter:
 
     def __init__(self, keys: Keys, folder: Path, workers: Workers, advance: Callable[[], None]) -> None:
         self._keys, self._folder, self._workers, self._advance = keys, folder, workers, advance
-        # Tracking and flow each run beside the painting.
+        # Tracking, flow and merging each run beside the painting.
         self._helpers = min(workers.count - 1, 1)
         self.trace = Trace()
         self.most_faces = 0
@@ -118,7 +118,9 @@ class ShotPainter:
 
     def _between(self, early: Step, late: Step, steps: Iterator[Step]) -> Iterator[tuple[VideoFrame, np.ndarray]]:
         merger = Merger()
-        for step, forwards in self._spread(early, steps):
+
+        def merge(reached: tuple[Step, Painted]) -> tuple[VideoFrame, np.ndarray]:
+            step, forwards = reached
             assert step.backwards is not None
             with self.trace.stage("merging"):
                 way = (step.number - early.number) / (late.number - early.number)
@@ -128,7 +130,10 @@ class ShotPainter:
                 if forwards.layer.shape[2] == step.backwards.layer.shape[2] == 4:
                     is_painted = cv2.max(forwards.layer[..., 3], step.backwards.layer[..., 3])
                     merged = cv2.copyTo(merged, is_painted, filmed.copy())
-            yield step.frame, merged
+            return step.frame, merged
+
+        with closing(ahead(merge, self._spread(early, steps), self._helpers, FRAMES_AHEAD)) as merged:
+            yield from merged
 
 
 def _finished(step: Step, painted: Painted | None) -> tuple[VideoFrame, np.ndarray]:
