@@ -90,7 +90,7 @@ def calm(strokes: np.ndarray, materials: Materials, faces: Sequence[Face]) -> np
     kept = cv2.resize(kept, materials.labels.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     for face in faces:
         inner = face.landmarks[[1, 4, 8, 12, 15, *range(17, 27)]]
-        kept |= hull_mask(inner, kept.shape) & (look_up(materials.labels, GROUPS) == SKIN)
+        kept[hull_mask(inner, kept.shape) & (look_up(materials.labels, GROUPS) == SKIN)] = 1
     return kept
 
 

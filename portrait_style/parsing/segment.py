@@ -47,7 +47,7 @@ def region_probabilities(rgb: np.ndarray, faces: Sequence[Face], parser: Network
 
 def _keep_to_heads(probabilities: np.ndarray, faces: Sequence[Frame]) -> None:
     """In place. A view that is wide enough for a small face has lost its scale, and takes a bush for a wig."""
-    ys, xs = np.indices(probabilities.shape[:2], np.float32, sparse=True)
+    ys, xs = np.arange(len(probabilities))[:, None], np.arange(probabilities.shape[1])
     distance = np.full(probabilities.shape[:2], np.inf, np.float32)
     for face in faces:
         down = ys - face.y
