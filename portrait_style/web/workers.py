@@ -18,6 +18,12 @@ Progress = Callable[[float], None]
 Answer = TypeVar("Answer")
 
 
+async def _disconnection(request: Request) -> None:
+    """A body that is no form was never read, and comes first."""
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+
+
 class Workers:
     def __init__(self) -> None:
         self._pool = ThreadPoolExecutor(WORKERS, thread_name_prefix="request", initializer=import_engines)
@@ -31,7 +37,7 @@ class Workers:
                 raise ClientDisconnect
 
         job = asyncio.wrap_future(self._pool.submit(work, progress))
-        leaving: asyncio.Future[Any] = asyncio.ensure_future(request.receive())  # Only a disconnection follows a body.
+        leaving: asyncio.Future[Any] = asyncio.ensure_future(_disconnection(request))
         try:
             await asyncio.wait([job, leaving], return_when=asyncio.FIRST_COMPLETED)
             if not job.done():
