@@ -33,6 +33,16 @@ def sample(pixels: np.ndarray, places: np.ndarray, method: int = cv2.INTER_LINEA
     return cv2.remap(pixels, places, None, method, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
 
 
+def filled_from_nearest(values: np.ndarray, known: np.ndarray, default: int) -> np.ndarray:
+    """Each pixel takes the value of the nearest under a bool mask, or `default` if the mask is empty."""
+    _, nearest = cv2.distanceTransformWithLabels(
+        (~known).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    table = np.full(nearest.max() + 1, default, values.dtype)
+    table[nearest[known]] = values[known]
+    return table[nearest.astype(np.intp)]
+
+
 def disc(radius: float) -> np.ndarray:
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * max(round(radius), 1) + 1,) * 2)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from portrait_style.filters import look_up, smooth, square
+from portrait_style.filters import filled_from_nearest, look_up, smooth, square
 from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.regions import Region
 from portrait_style.threads import cached
@@ -90,11 +90,8 @@ class Materials:
 
     def nearest_of_sitter(self) -> np.ndarray:
         """A map of materials in which the background has the nearest other."""
-        ground = (self.grid_labels == BACKGROUND).view(np.uint8)
-        _, nearest = cv2.distanceTransformWithLabels(ground, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
-        table = np.full(nearest.max() + 1, SKIN, np.uint8)
-        table[nearest[ground == 0]] = GROUPS[self.grid_labels[ground == 0]]
-        filled = cv2.resize(table[nearest], self.labels.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+        coarse = filled_from_nearest(GROUPS[self.grid_labels], self.grid_labels != BACKGROUND, SKIN)
+        filled = cv2.resize(coarse, self.labels.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
         return cv2.copyTo(look_up(self.labels, GROUPS), self.labels, filled)
 
     def extended(self, pixels: np.ndarray, materials: Sequence[Region], reach: float = 0.04) -> np.ndarray:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from portrait_style.filters import disc, smooth
+from portrait_style.filters import disc, filled_from_nearest, smooth
 from portrait_style.gan.locks import in_locks, strands
 from portrait_style.gan.sketch import face_sketch, mouth_sketch
 from portrait_style.networks.architecture import SIZE
@@ -41,13 +41,7 @@ def _simple_regions(probabilities: np.ndarray) -> np.ndarray:
         _, parts, statistics, _ = cv2.connectedComponentsWithStats(broad)
         kept = (statistics[:, cv2.CC_STAT_AREA] >= LEAST_AREA)[parts.astype(np.intp)] & (broad > 0)
         regions[present & (cv2.dilate(kept.view(np.uint8), disc(1)) == 0)] = UNDECIDED
-    decided = regions != UNDECIDED
-    _, nearest = cv2.distanceTransformWithLabels(
-        (~decided).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
-    )
-    table = np.zeros(nearest.max() + 1, np.uint8)
-    table[nearest[decided]] = regions[decided]
-    return table[nearest]
+    return filled_from_nearest(regions, regions != UNDECIDED, Region.BACKGROUND)
 
 
 def layout_masks(layout: np.ndarray, version: int = LAYOUT_VERSION) -> np.ndarray:

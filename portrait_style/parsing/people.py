@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from portrait_style.filters import filled_from_nearest
 from portrait_style.parsing.geometry import hull_mask, transform
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import Region
@@ -31,8 +32,4 @@ def owners(photo: Portrait) -> np.ndarray:
     # The background is set apart, or it would flood into people through any soft edge.
     colours = np.where(people[..., None], cv2.medianBlur(small.rgb, 5) // 2, 255).astype(np.uint8)
     flooded = cv2.watershed(colours, seeds)
-    unowned = ((flooded <= 0) | (flooded == nobody)).view(np.uint8)
-    _, nearest = cv2.distanceTransformWithLabels(unowned, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
-    table = np.ones(nearest.max() + 1, np.int32)
-    table[nearest[unowned == 0]] = flooded[unowned == 0]
-    return table[nearest] - 1
+    return filled_from_nearest(flooded, (flooded > 0) & (flooded != nobody), 1) - 1
