@@ -95,29 +95,29 @@ class FolderMethod:
 
     def __init__(self, name: str, folder: Path, engine: str, workspace: Workspace) -> None:
         self.name = self.series = name
-        self.engine, self._folder, self._workspace = engine, folder, workspace
+        self.engine, self.folder, self._workspace = engine, folder, workspace
         self._files = {name: file for file, name in picture_names(folder).items()}
 
     def describe(self) -> dict[str, Any]:
-        return {"folder": str(self._folder)}
+        return {"folder": str(self.folder)}
 
     def follows_style(self, pair: Pair) -> bool:
         return pair.name in self._files
 
     def has(self, pair: Pair) -> bool:
         """Whether there is an output in the shape of the photo as this engine's methods take it."""
-        file = self._file(pair)
+        file = self.file(pair)
         return file is not None and _same_shape(read_picture(file).rgb, pair.photo.views[self.engine].rgb)
 
     def output(self, pair: Pair) -> np.ndarray:
-        file, size = self._file(pair), pair.photo.views[self.engine].rgb.shape[1::-1]
+        file, size = self.file(pair), pair.photo.views[self.engine].rgb.shape[1::-1]
         assert file is not None
         place = output_place(self.engine, self.name, pair)
         return self._workspace.picture(place, [file_digest(file), size], lambda: resized(read_picture(file).rgb, size))
 
     as_anime = output
 
-    def _file(self, pair: Pair) -> Path | None:
+    def file(self, pair: Pair) -> Path | None:
         return self._files.get(pair.name) or self._files.get(pair.photo.name)
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
+from portrait_style.engines import ENGINES
 from portrait_style.errors import SettingError
 from portrait_style.settings import LARGEST_SIZE, Settings, unknown
 
@@ -30,6 +31,12 @@ _RANGES = {
 }
 
 
+class Rival(NamedTuple):
+    name: str
+    folder: Path
+    engines: tuple[str, ...]  # The one that was named, or else all that run.
+
+
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     photos: Annotated[Path, "A folder of photos, one for each person."]
@@ -37,7 +44,7 @@ class Plan:
     references: Annotated[Path | None, "A folder of anime faces. Without it the GAN is left out."] = None
     anime: Annotated[Path | None, "A folder of other real anime, for FID and KID. [the references]"] = None
     variant: Annotated[tuple[str, ...], "'NAME SETTING=VALUE ...'; A,B,C as a value tries each. Repeatable."] = ()
-    compare: Annotated[Mapping[str, str], "NAME=DIR: another method's outputs. Repeatable."] = field(
+    compare: Annotated[Mapping[str, str], "[ENGINE:]NAME=DIR: another method's outputs. Repeatable."] = field(
         default_factory=dict
     )
     pairs: Annotated[int | None, "Random pairs of a photo and a style, for each engine. [one for each photo]"] = None
@@ -73,6 +80,16 @@ class Plan:
         """By engine, for the engines that run."""
         folders = {"exemplar": self.exemplars, "gan": self.references}
         return {engine: Path(folder) for engine, folder in folders.items() if folder is not None}
+
+    @property
+    def rivals(self) -> list[Rival]:
+        rivals = []
+        for label, folder in self.compare.items():
+            engine, named, name = label.rpartition(":")
+            if named and engine not in ENGINES:
+                raise SettingError(f"--compare {label}: {unknown('engine', engine, ENGINES)}")
+            rivals.append(Rival(name, Path(folder), (engine,) if named else tuple(self.style_folders)))
+        return rivals
 
     @property
     def measures(self) -> tuple[str, ...]:

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from portrait_style.errors import InputError
 from portrait_style.evaluation.avatar_likeness import PEOPLE
 from portrait_style.evaluation.instruments import Instruments
 from portrait_style.evaluation.kinds import KINDS, TrackKind, measures_of
@@ -18,6 +17,7 @@ from portrait_style.evaluation.likeness import GALLERY
 from portrait_style.evaluation.methods import EngineMethod, FolderMethod, Method, code_digest
 from portrait_style.evaluation.plan import Plan
 from portrait_style.evaluation.report import render_report
+from portrait_style.evaluation.rivals import seated
 from portrait_style.evaluation.samples import Pair, Sample
 from portrait_style.evaluation.sampling import (
     DIVERSITY_REFERENCES,
@@ -44,10 +44,9 @@ _PACKAGES = ("portrait-style", "numpy", "numba", "onnxruntime", "onnxruntime-gpu
 def evaluate(plan: Plan, output: PathLike, say: Callable[[str], None] = lambda line: None) -> dict[str, Any]:
     """Writes the results and the report into `output`, and returns the results. Work found there is not redone."""
     folders = [Path(one) for one in (plan.photos, plan.anime, *plan.style_folders.values()) if one is not None]
-    workspace = Workspace(Path(output), [*folders, *map(Path, plan.compare.values())])
+    workspace = Workspace(Path(output), [*folders, *(rival.folder for rival in plan.rivals)])
     methods: list[Method] = [EngineMethod(variant, workspace) for variant in read_variants(plan)]
-    for name, folder in plan.compare.items():
-        methods += [FolderMethod(name, Path(folder), engine, workspace) for engine in plan.style_folders]
+    rivals = [[FolderMethod(one.name, one.folder, engine, workspace) for engine in one.engines] for one in plan.rivals]
     for source in folders:
         list_pictures(source)  # Refuses a mistyped folder before the work.
     instruments = Instruments(workspace, plan.device, plan.inception)
@@ -58,13 +57,15 @@ def evaluate(plan: Plan, output: PathLike, say: Callable[[str], None] = lambda l
     kinds = [KINDS[engine] for engine in plan.style_folders]
     measures = {measure for kind in kinds for measure in measures_of(kind, plan.measures)}
     photos = sampler.photos(Pool.of(Path(plan.photos)), plan.pairs, people_needed(measures), plan.max_size)
-    tracks = [_track(plan, kind, photos, sampler, methods, notes) for kind in kinds]
-    _require_outputs(plan, tracks)
+    tracks = {kind.engine: _track(plan, kind, photos, sampler, notes) for kind in kinds}
+    pairs = {engine: track.pairs for engine, track in tracks.items()}
+    for method in [*methods, *(seated(candidates, pairs, notes) for candidates in rivals)]:
+        _enter(method, tracks[method.engine], notes)
     instruments.check_device(measures)
 
     workspace.open()
     scorer, engines = Scorer(plan, workspace, instruments, photos), {}
-    for track in tracks:
+    for track in tracks.values():
         scorer.score(track, say)
         engines[track.engine] = _tabulate(track)
         if "fid" in track.measures:
@@ -86,9 +87,7 @@ def evaluate(plan: Plan, output: PathLike, say: Callable[[str], None] = lambda l
     return results
 
 
-def _track(
-    plan: Plan, kind: TrackKind, photos: list[Sample], sampler: Sampler, methods: list[Method], notes: list[str]
-) -> Track:
+def _track(plan: Plan, kind: TrackKind, photos: list[Sample], sampler: Sampler, notes: list[str]) -> Track:
     engine, measures, count = kind.engine, measures_of(kind, plan.measures), plan.pairs or len(photos)
     varied = min(plan.costly_pairs, count, len(photos)) if "diversity" in measures else 0
     styles = sampler.styles(Pool.of(plan.style_folders[engine]), kind, max(count, varied * DIVERSITY_REFERENCES))
@@ -98,26 +97,13 @@ def _track(
     compared = likeness_pairs(photos, styles[0]) if "avatar-likeness" in measures else []
     if 0 < len(compared) < PEOPLE:
         notes.append(f"avatar likeness is among {len(compared)} people, not {PEOPLE}: no more photos show one face")
-    track = Track(kind, measures, pairs, diversity_pairs(pairs, styles, varied if len(styles) > 1 else 0), compared)
-    for method in methods:
-        if method.engine == engine:
-            covered = [pair for pair in pairs if method.has(pair)]
-            if covered:
-                track.rows[method] = {pair: {} for pair in covered}
-            if 0 < len(covered) < len(pairs):
-                notes.append(f"{method.name}: has outputs for only {len(covered)} of the {len(pairs)} {engine} pairs")
-    return track
+    return Track(kind, measures, pairs, diversity_pairs(pairs, styles, varied if len(styles) > 1 else 0), compared)
 
 
-def _require_outputs(plan: Plan, tracks: list[Track]) -> None:
-    scored = {method.name for track in tracks for method in track.rows}
-    for name, folder in plan.compare.items():
-        if name not in scored:
-            pair = tracks[0].pairs[0]
-            raise InputError(
-                f"{folder}: holds no output for the pairs drawn, such as {pair.name}.png or {pair.photo.name}.png; "
-                "a painting has its photo's shape, and an avatar is square"
-            )
+def _enter(method: Method, track: Track, notes: list[str]) -> None:
+    rows = track.rows[method] = {pair: {} for pair in track.pairs if method.has(pair)}
+    if len(rows) < len(track.pairs):
+        notes.append(f"{method.name}: has outputs for only {len(rows)} of the {len(track.pairs)} {track.engine} pairs")
 
 
 def _tabulate(track: Track) -> dict[str, Any]:

@@ -31,10 +31,15 @@ class Variant:
 def read_variants(plan: Plan) -> list[Variant]:
     """Those that the plan names, and the default settings for an engine that it names none for."""
     variants = [variant for text in plan.variant for variant in _expand(text, plan)]
-    for engine in plan.style_folders:
+    for engine, kind in KINDS.items():
+        rivals = [rival.name for rival in plan.rivals if engine in rival.engines]
+        if engine not in plan.style_folders:
+            if rivals:
+                raise SettingError(f"--compare {engine}:{rivals[0]}: needs --{kind.styles_option}")
+            continue
         if not any(variant.settings.engine == engine for variant in variants):
             variants.append(Variant("default", "default", plan.settings().replace(engine=engine)))
-        _check_names([*(variant.name for variant in variants if variant.settings.engine == engine), *plan.compare])
+        _check_names([*(variant.name for variant in variants if variant.settings.engine == engine), *rivals])
     return variants
 
 
@@ -50,7 +55,7 @@ def _check_names(names: list[str]) -> None:
 
 def _expand(text: str, plan: Plan) -> list[Variant]:
     try:
-        name, *words = shlex.split(text)
+        name, *words = _words(text)
         given = dict(word.split("=", 1) for word in words)
     except ValueError:
         raise SettingError(f"--variant takes 'NAME SETTING=VALUE ...', not {text!r}") from None
@@ -72,6 +77,13 @@ def _expand(text: str, plan: Plan) -> list[Variant]:
     if engine not in plan.style_folders:
         raise SettingError(f"variant {name}: needs --{KINDS[engine].styles_option}")
     return variants
+
+
+def _words(text: str) -> list[str]:
+    """As a shell splits them, but a backslash is itself, since Windows paths are made of them."""
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.commenters, words.escape = True, "", ""
+    return list(words)
 
 
 def _takes_a_file(key: str) -> bool:

@@ -35,7 +35,7 @@ def plan(tmp_path_factory, photo, pair, astronaut):
     return Plan(
         **{name: root / name for name in ("photos", "exemplars", "references")},
         variant=("mild strength=0.2",),
-        compare={"copy": str(root / "copies")},
+        compare={"exemplar:copy": str(root / "copies")},
         costly_pairs=1,
         max_size=256,
         skip=("memory",),
@@ -81,6 +81,24 @@ def test_a_method_that_copies_the_photos_keeps_all_likeness_and_gains_no_style(r
     assert copy == pytest.approx({"rank1": 1, "distance": 0, "style_gain": 0, "drift": 0}, abs=1e-6)
     change = methods["copy"]["against_first"]["distance"]["value"]
     assert change == pytest.approx(-methods["mild"]["figures"]["distance"]["value"]) and change < 0
+
+
+def test_a_rival_joins_one_table_and_square_photos_leave_it_to_the_user(plan, run, command, tmp_path):
+    assert list(run[1]["engines"]["gan"]["methods"]) == ["default"]
+    given = [word for name in ("photos", "exemplars", "references") for word in (f"--{name}", getattr(plan, name))]
+    status, _, complaint = command("evaluate", *given, "--compare", f"copy={plan.photos.parent}/copies", "-o", tmp_path)
+    assert status == 2 and "--compare exemplar:copy=DIR for paintings" in complaint and "gan:copy=DIR" in complaint
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_rival_finds_its_table_by_its_names_or_by_one_photo_that_is_not_square(plan, run, tmp_path):
+    folder = shutil.copytree(run[0], tmp_path / "again")
+    rivals = {"heads": "inputs/gan/photos", "whole": "inputs/exemplar/photos", "named": "outputs/gan/default"}
+    compare = {name: str(run[0] / place) for name, place in rivals.items()}
+    results = evaluate(dataclasses.replace(plan, compare=compare, measure=("skin",)), folder)
+    tables = {engine: list(table["methods"]) for engine, table in results["engines"].items()}
+    assert tables == {"exemplar": ["mild", "whole"], "gan": ["default", "heads", "named"]}
+    assert "whole: taken for paintings, by its pictures' names and shapes" in results["notes"]
 
 
 def test_what_is_left_out_is_reported(run):

@@ -25,6 +25,21 @@ def test_the_engine_follows_from_the_settings_or_the_folders():
 
 
 @pytest.mark.parametrize(
+    ("written", "path"),
+    [
+        (r"C:\runs\new#1\gan.onnx", r"C:\runs\new#1\gan.onnx"),
+        (r'"\\server\my runs\gan.onnx"', r"\\server\my runs\gan.onnx"),
+    ],
+)
+def test_a_windows_path_keeps_its_backslashes(written, path):
+    assert variants(f"mine weights={written} skin=reference")["gan", "mine"].settings.weights == path
+
+
+def test_a_rival_may_share_its_name_with_a_method_of_the_other_engine():
+    assert ("exemplar", "mine") in variants("mine strength=0.2", compare={"gan:mine": "d"})
+
+
+@pytest.mark.parametrize(
     ("texts", "changes", "complaint"),
     [
         (["a strength"], {}, "NAME SETTING=VALUE"),
@@ -36,6 +51,9 @@ def test_the_engine_follows_from_the_settings_or_the_folders():
         (["../a"], {}, "cannot name"),
         (["a", "A"], {}, "two methods"),
         ([], {"compare": {"default": "d"}}, "two methods"),
+        ([], {"compare": {"a": "d", "gan:A": "e"}}, "two methods"),
+        ([], {"compare": {"gann:a": "d"}}, "did you mean gan"),
+        ([], {"compare": {"gan:a": "d"}, "references": None}, "needs --references"),
         (["a skin=reference"], {"references": None}, "needs --references"),
         ([], {"references": None, "exemplars": None}, "or both"),
         ([], {"skip": ("fids",)}, "did you mean fid"),
