@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from portrait_style.engine import AVATAR_SIZE
 from portrait_style.evaluation.following import cheek_lightness
 from portrait_style.evaluation.samples import Sample, View, whole_view
 from portrait_style.evaluation.skin_tone import skin_lightness
@@ -26,11 +27,15 @@ class TrackKind(ABC):
     title: str
     styles_option: str  # The field of `Plan` that names its folder of styles.
     size: int | None  # Of the outputs. None is the photo's.
+    full_size: int | None  # Of the outputs that people are shown. None where those are the ones measured.
     own_measures: tuple[str, ...]  # Those that no other kind gets.
     faceless_style: str  # What becomes of a style that shows no face.
 
     @abstractmethod
     def photo_view(self, portrait: Portrait) -> View: ...
+
+    @abstractmethod
+    def full_size_photo(self, portrait: Portrait) -> np.ndarray: ...
 
     @abstractmethod
     def style_view(self, portrait: Portrait) -> View | None:
@@ -47,11 +52,15 @@ class TrackKind(ABC):
 
 class Paintings(TrackKind):
     engine, title, styles_option, size = "exemplar", "Paintings", "exemplars", None
+    full_size = None
     own_measures = ("sitter", "energy")
     faceless_style = "left out"
 
     def photo_view(self, portrait: Portrait) -> View:
         return whole_view(portrait)
+
+    def full_size_photo(self, portrait: Portrait) -> np.ndarray:
+        return portrait.rgb
 
     def style_view(self, portrait: Portrait) -> View | None:
         return whole_view(portrait) if portrait.faces else None
@@ -67,11 +76,15 @@ class Paintings(TrackKind):
 
 class Avatars(TrackKind):
     engine, title, styles_option, size = "gan", "Anime avatars", "references", SIZE
+    full_size = AVATAR_SIZE
     own_measures = ("avatar-likeness", "following", "fid", "diversity")
     faceless_style = "taken for a tight crop, with no style gain"
 
     def photo_view(self, portrait: Portrait) -> View:
         return _head(portrait, aligned_crop(portrait.rgb, avatar_frame(portrait.faces[0].anchors)))
+
+    def full_size_photo(self, portrait: Portrait) -> np.ndarray:
+        return aligned_crop(portrait.rgb, avatar_frame(portrait.faces[0].anchors), AVATAR_SIZE)
 
     def style_view(self, portrait: Portrait) -> View:
         return _head(portrait, reference_crop(portrait))

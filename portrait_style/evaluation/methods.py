@@ -10,6 +10,7 @@ import numpy as np
 
 from portrait_style.errors import InputError
 from portrait_style.evaluation.kinds import KINDS
+from portrait_style.evaluation.places import output_place
 from portrait_style.evaluation.samples import Pair, Sample
 from portrait_style.evaluation.sampling import picture_names
 from portrait_style.evaluation.variants import Variant
@@ -22,10 +23,6 @@ from portrait_style.styles.sources import files_of, with_sources
 from portrait_style.stylizer import Stylizer
 
 _NOT_STYLIZING = ("cli", "datasets", "evaluation", "metrics", "pipelines", "training", "video", "web")
-
-
-def output_place(engine: str, method: str, pair: Pair) -> str:
-    return f"outputs/{engine}/{method}/{pair.name}.png"
 
 
 @functools.cache
@@ -71,6 +68,9 @@ class EngineMethod:
         place = output_place(self.engine, self.name, pair)
         return self._workspace.picture(place, self.key(pair), lambda: self._render(pair))
 
+    def output_at(self, place: str, pair: Pair, side: int) -> np.ndarray:
+        return self._workspace.picture(place, [self.key(pair), side], lambda: self._render(pair, size=side))
+
     def as_anime(self, pair: Pair) -> np.ndarray:
         """The avatar for FID and KID. It takes the reference's skin, as real anime is the standard there."""
         if self.settings.skin == "reference":
@@ -87,7 +87,8 @@ class EngineMethod:
         return dataclasses.replace(portrait, faces=faces)
 
     def _render(self, pair: Pair, **changes: Any) -> np.ndarray:
-        return self._stylizer(pair.style).render(self.parsed(pair.photo), size=self._kind.size, **changes).picture.rgb
+        changes.setdefault("size", self._kind.size)
+        return self._stylizer(pair.style).render(self.parsed(pair.photo), **changes).picture.rgb
 
 
 class FolderMethod:
@@ -110,15 +111,21 @@ class FolderMethod:
         return file is not None and _same_shape(read_picture(file).rgb, pair.photo.views[self.engine].rgb)
 
     def output(self, pair: Pair) -> np.ndarray:
-        file, size = self.file(pair), pair.photo.views[self.engine].rgb.shape[1::-1]
-        assert file is not None
-        place = output_place(self.engine, self.name, pair)
-        return self._workspace.picture(place, [file_digest(file), size], lambda: resized(read_picture(file).rgb, size))
+        size = pair.photo.views[self.engine].rgb.shape[1::-1]
+        return self._copied(output_place(self.engine, self.name, pair), pair, size)
 
     as_anime = output
 
+    def output_at(self, place: str, pair: Pair, side: int) -> np.ndarray:
+        return self._copied(place, pair, (side, side))
+
     def file(self, pair: Pair) -> Path | None:
         return self._files.get(pair.name) or self._files.get(pair.photo.name)
+
+    def _copied(self, place: str, pair: Pair, size: tuple[int, int]) -> np.ndarray:
+        file = self.file(pair)
+        assert file is not None
+        return self._workspace.picture(place, [file_digest(file), size], lambda: resized(read_picture(file).rgb, size))
 
 
 Method = EngineMethod | FolderMethod

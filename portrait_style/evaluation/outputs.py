@@ -33,7 +33,7 @@ class OutputScorer:
     def row(self, pair: Pair, output: np.ndarray) -> Row:
         photo, style = self._view(pair.photo), self._view(pair.style)
         assert photo.landmarks is not None
-        row: Row = {"photo": pair.photo.name, "style": pair.style.name}
+        row = _about(pair)
         if pair.photo in self._people:
             descriptor = self._instruments.descriptor(View(output, photo.landmarks))
             found = likeness(descriptor[None], self._gallery, [self._people.index(pair.photo)])
@@ -45,7 +45,7 @@ class OutputScorer:
             row["style_gain"] = self._instruments.style_gain(output, photo, style)
         if "skin" in self._measures:
             before, after = (self._kind.cheek_lightness(rgb, pair.photo) for rgb in (photo.rgb, output))
-            row |= {"tone": skin_tone(pair.photo.portrait), "photo_lightness": before, "drift": after - before}
+            row |= {"photo_lightness": before, "drift": after - before}
         if "sitter" in self._measures:
             row |= sitter_readings(output, photo.rgb, photo.landmarks)
         return row
@@ -60,10 +60,18 @@ class OutputScorer:
                     row[name] = float(value)
 
     def avatar_likeness(self, avatars: Mapping[Pair, np.ndarray]) -> Estimate:
-        """Of different people under one reference."""
+        return share([row["avatar_likeness"] for row in self.likeness_rows(avatars)], range(len(avatars)))
+
+    def likeness_rows(self, avatars: Mapping[Pair, np.ndarray]) -> list[Row]:
+        """Of different people under one reference: whether each avatar is nearest its own photo."""
         made = np.array([self._instruments.head_descriptor(avatar) for avatar in avatars.values()])
         given = np.array([self._instruments.head_descriptor(self._view(pair.photo).rgb) for pair in avatars])
-        return share(nearest_own_photo(made, given), range(len(made)))
+        found = nearest_own_photo(made, given)
+        return [_about(pair) | {"avatar_likeness": float(own)} for pair, own in zip(avatars, found, strict=True)]
 
     def _view(self, sample: Sample) -> View:
         return sample.views[self._kind.engine]
+
+
+def _about(pair: Pair) -> Row:
+    return {"photo": pair.photo.name, "style": pair.style.name, "tone": skin_tone(pair.photo.portrait)}

@@ -26,6 +26,7 @@ MOST_SAMPLES = 50_000
 _RANGES = {
     "pairs": (1, MOST_SAMPLES),
     "costly_pairs": (1, MOST_SAMPLES),
+    "shown_pairs": (1, MOST_SAMPLES),
     "anime_samples": (4, MOST_SAMPLES),
     "max_size": (128, LARGEST_SIZE),
 }
@@ -49,6 +50,7 @@ class Plan:
     )
     pairs: Annotated[int | None, "Random pairs of a photo and a style, for each engine. [one for each photo]"] = None
     costly_pairs: Annotated[int, "How many of the pairs get diversity, energy and time."] = 6
+    shown_pairs: Annotated[int, "How many of the pairs also get avatars at full size, for sheets and studies."] = 50
     anime_samples: Annotated[int, "The most real anime to take for FID and KID."] = 500
     max_size: Annotated[int, "Photos are shrunk to this longer side."] = 800
     measure: Annotated[tuple[str, ...], f"Take only this: {', '.join(MEASURES)}. Repeatable. [all]"] = ()

@@ -1,16 +1,20 @@
-"""The results as one page of tables, plots and contact sheets."""
+"""The results as one page of contact sheets, tables and plots."""
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from portrait_style.evaluation.kinds import KINDS
 from portrait_style.evaluation.pages import embedded, render_page
+from portrait_style.evaluation.places import shown_pictures
 from portrait_style.evaluation.plots import likeness_against_style, time_per_stage
-from portrait_style.evaluation.statistics import Estimate, describe
+from portrait_style.evaluation.skin_tone import TONES
+from portrait_style.evaluation.statistics import describe
+from portrait_style.evaluation.summary import Figures
 
 SHEET_ROWS = 12
-SHEET_SIDE = 256
+SHEET_SIDE = 384
 # Each figure's heading and format.
 COLUMNS = {
     "rank1": ("rank-1 ↑", ".0%"),
@@ -37,7 +41,16 @@ COLUMNS = {
     "memory": ("peak memory, MB", ".0f"),
 }
 
-Figures = dict[str, Estimate]
+
+class Scores(NamedTuple):
+    figures: Figures
+    by_tone: dict[str, Figures]
+
+
+class Line(NamedTuple):
+    method: str
+    tone: str | None  # None for all photos.
+    cells: list[tuple[str, str]]  # Each is a value, and its interval with its count.
 
 
 @dataclass(frozen=True)
@@ -45,7 +58,7 @@ class Table:
     title: str
     caption: str
     headings: list[str]
-    rows: dict[str, list[tuple[str, str]]]  # Each cell is a value, and its interval with its count.
+    lines: list[Line]
 
 
 def render_report(results: dict[str, Any], folder: Path) -> bytes:
@@ -53,7 +66,8 @@ def render_report(results: dict[str, Any], folder: Path) -> bytes:
         {
             "title": KINDS[engine].title,
             "pairs": len(track["pairs"]),
-            "tables": [table for table in _tables(track, results) if table.rows],
+            "tones": _photos_by_tone(track),
+            "tables": [table for table in _tables(track, results) if table.lines],
             "plots": {
                 "Likeness against style": likeness_against_style(track["methods"]),
                 "Time per stage": time_per_stage(track["methods"]),
@@ -68,21 +82,19 @@ def render_report(results: dict[str, Any], folder: Path) -> bytes:
 
 def _tables(track: dict[str, Any], results: dict[str, Any]) -> list[Table]:
     methods, weights = track["methods"], results["weights"]
-    figures = {name: method["figures"] for name, method in methods.items()}
+    figures = {name: Scores(method["figures"], method["by_tone"]) for name, method in methods.items()}
 
     def labelled(**measures: str) -> str:
         return " ".join(f"{title}: {weights[measure]}." for measure, title in measures.items() if measure in weights)
 
     likeness = labelled(likeness=f"Likeness, among {results['gallery']} people", style="Style gain")
     yardsticks = {
-        f"{name} (yardstick, against {one['against']})": one["figures"]
+        f"{name} (yardstick, against {one['against']})": Scores(one["figures"], one.get("by_tone", {}))
         for name, one in track.get("yardsticks", {}).items()
     }
-    skin: dict[str, Figures] = {}
-    for name, method in methods.items():
-        skin |= {name: method["figures"]} | {f"{name}: {tone} skin": one for tone, one in method["by_tone"].items()}
-    changes = {name: method["against_first"] for name, method in methods.items()}
-    stages = {name: method["stages"] for name, method in methods.items()}
+    changes = {name: Scores(one["against_first"], one["against_first_by_tone"]) for name, one in methods.items()}
+    stages = {name: Scores(method["stages"], {}) for name, method in methods.items()}
+    stage_columns = {stage: (stage, ".3f") for method in methods.values() for stage in method["stages"]}
     return [
         _table("Likeness and style", likeness, figures, _columns("rank1", "distance", "style_gain")),
         _table(
@@ -119,8 +131,8 @@ def _tables(track: dict[str, Any], results: dict[str, Any]) -> list[Table]:
         ),
         _table(
             "Skin",
-            "Cheek lightness of the output against the photo's. Tones are as pictured, so lighting shifts them too.",
-            skin,
+            "Cheek lightness of the output against the photo's.",
+            figures,
             _columns("skin_following", "drift"),
         ),
         _table(
@@ -135,7 +147,7 @@ def _tables(track: dict[str, Any], results: dict[str, Any]) -> list[Table]:
             figures,
             _columns("wall", "cpu", "memory"),
         ),
-        _table("Seconds per stage", "", stages, {stage: (stage, ".3f") for one in stages.values() for stage in one}),
+        _table("Seconds per stage", "", stages, stage_columns),
     ]
 
 
@@ -144,8 +156,8 @@ def _about_real_anime(real: dict[str, Any] | None) -> str:
         return ""
     overlap = "" if real["separate"] else " They come from the references' own folder, which flatters the methods."
     return (
-        f"Against {real['count']} real anime faces.{overlap} FID compares only under the same weights and counts; "
-        "its interval shows noise, not its upward bias."
+        f"Against {real['count']} real anime faces.{overlap} FID compares only under the same weights and counts, "
+        "and its interval shows noise, not its upward bias. Compare skin tones by KID."
     )
 
 
@@ -153,22 +165,32 @@ def _columns(*keys: str) -> dict[str, tuple[str, str]]:
     return {key: COLUMNS[key] for key in keys}
 
 
-def _table(title: str, caption: str, rows: dict[str, Figures], columns: dict[str, tuple[str, str]]) -> Table:
-    """Without the rows and columns that would be empty."""
-    columns = {key: column for key, column in columns.items() if any(key in figures for figures in rows.values())}
-    cells = {
-        name: [describe(figures[key], form) if key in figures else ("–", "") for key, (_, form) in columns.items()]
-        for name, figures in rows.items()
+def _table(title: str, caption: str, methods: dict[str, Scores], columns: dict[str, tuple[str, str]]) -> Table:
+    """Each method's line, then its line for each skin tone; without the lines and columns that would be empty."""
+    columns = {key: column for key, column in columns.items() if any(key in one.figures for one in methods.values())}
+
+    def cells(figures: Figures) -> list[tuple[str, str]]:
+        return [describe(figures[key], form) if key in figures else ("–", "") for key, (_, form) in columns.items()]
+
+    lines = [
+        Line(name, tone, cells(figures))
+        for name, scores in methods.items()
+        for tone, figures in [(None, scores.figures), *scores.by_tone.items()]
         if figures.keys() & columns.keys()
-    }
-    return Table(title, caption, [heading for heading, _ in columns.values()], cells)
+    ]
+    return Table(title, caption, [heading for heading, _ in columns.values()], lines)
+
+
+def _photos_by_tone(track: dict[str, Any]) -> dict[str, int]:
+    tones = {row["photo"]: row["tone"] for method in track["methods"].values() for row in method["rows"]}
+    counts = Counter(tones.values())
+    return {tone: counts[tone] for tone in TONES}
 
 
 def _sheet(track: dict[str, Any], folder: Path) -> dict[str, list[str | None]]:
     """The first pairs as drawn, so none is picked for its looks."""
-    sheet = {}
-    for pair in track["pairs"][:SHEET_ROWS]:
-        outputs = (method["outputs"].get(pair["name"]) for method in track["methods"].values())
-        places = (pair["photo"], pair["style"], *outputs)
+    sheet, (pairs, outputs) = {}, shown_pictures(track)
+    for pair in pairs[:SHEET_ROWS]:
+        places = (pair["photo"], pair["style"], *(made.get(pair["name"]) for made in outputs.values()))
         sheet[pair["name"]] = [place and embedded(folder / place, SHEET_SIDE) for place in places]
     return sheet

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from portrait_style.evaluation.instruments import Instruments
 from portrait_style.evaluation.kinds import KINDS, TrackKind, measures_of
 from portrait_style.evaluation.likeness import GALLERY
 from portrait_style.evaluation.methods import EngineMethod, FolderMethod, Method, code_digest
+from portrait_style.evaluation.places import listed
 from portrait_style.evaluation.plan import Plan
 from portrait_style.evaluation.report import render_report
 from portrait_style.evaluation.rivals import seated
@@ -28,8 +29,8 @@ from portrait_style.evaluation.sampling import (
     likeness_pairs,
     people_needed,
 )
-from portrait_style.evaluation.scoring import Scorer, Track, input_place
-from portrait_style.evaluation.summary import distances_to, summarise
+from portrait_style.evaluation.scoring import Scorer, Track
+from portrait_style.evaluation.summary import distances_by_tone, distances_to, summarise
 from portrait_style.evaluation.variants import read_variants
 from portrait_style.evaluation.workspace import REPORT, RESULTS, Workspace, write_bytes, write_document
 from portrait_style.files import PathLike
@@ -97,7 +98,8 @@ def _track(plan: Plan, kind: TrackKind, photos: list[Sample], sampler: Sampler, 
     compared = likeness_pairs(photos, styles[0]) if "avatar-likeness" in measures else []
     if 0 < len(compared) < PEOPLE:
         notes.append(f"avatar likeness is among {len(compared)} people, not {PEOPLE}: no more photos show one face")
-    return Track(kind, measures, pairs, diversity_pairs(pairs, styles, varied if len(styles) > 1 else 0), compared)
+    groups = diversity_pairs(pairs, styles, varied if len(styles) > 1 else 0)
+    return Track(kind, measures, pairs, groups, compared, pairs[: plan.shown_pairs] if kind.full_size else [])
 
 
 def _enter(method: Method, track: Track, notes: list[str]) -> None:
@@ -107,21 +109,19 @@ def _enter(method: Method, track: Track, notes: list[str]) -> None:
 
 
 def _tabulate(track: Track) -> dict[str, Any]:
-    def listed(pair: Pair) -> dict[str, str]:
-        photo, style = input_place(track.engine, "photos", pair.photo), input_place(track.engine, "styles", pair.style)
-        return {"name": pair.name, "photo": photo, "style": style}
-
     methods: dict[str, Any] = {}
     for method, by_pair in track.rows.items():
         rows, baseline = list(by_pair.values()), next(iter(methods.values()))["rows"] if methods else None
         outputs = {pair.name: row["output"] for pair, row in by_pair.items()}
         about = {"series": method.series, **method.describe()}
-        methods[method.name] = about | summarise(rows, baseline) | {"outputs": outputs, "rows": rows}
-        methods[method.name]["figures"] |= track.figures[method]
+        pictures = {"outputs": outputs, "full_size_outputs": track.full_size_outputs.get(method, {})}
+        summary = summarise(rows, baseline, track.likeness_rows.get(method))
+        methods[method.name] = about | summary | pictures | {"rows": rows}
     return {
-        "pairs": [listed(pair) for pair in track.pairs],
-        "diversity_pairs": [listed(pair) for group in track.diversity_pairs for pair in group],
-        "likeness_pairs": [listed(pair) for pair in track.likeness_pairs],
+        "pairs": [listed(track.engine, pair) for pair in track.pairs],
+        "diversity_pairs": [listed(track.engine, pair) for group in track.diversity_pairs for pair in group],
+        "likeness_pairs": [listed(track.engine, pair) for pair in track.likeness_pairs],
+        "full_size_pairs": [listed(track.engine, pair, full_size=True) for pair in track.full_size_pairs],
         "methods": methods,
     }
 
@@ -135,21 +135,25 @@ def _add_distributions(
     real = instruments.features(sampler.anime(Pool.of(folder), plan.anime_samples))
     for method, rows in track.rows.items():
         features = instruments.features([method.as_anime(pair) for pair in rows])
-        table["methods"][method.name]["figures"] |= distances_to(real, features, [pair.photo.name for pair in rows])
+        scores, sitters = table["methods"][method.name], [pair.photo for pair in rows]
+        scores["figures"] |= distances_to(real, features, [photo.name for photo in sitters])
+        for tone, figures in distances_by_tone(real, features, sitters).items():
+            scores["by_tone"][tone] |= figures
 
     def yardstick(features: np.ndarray, against: np.ndarray) -> dict[str, Any]:
         return {"figures": distances_to(against, features, np.arange(len(features))), "against": len(against)}
 
-    def untouched(samples: list[Sample]) -> dict[str, Any]:
-        return yardstick(
-            instruments.features([sample.views[track.engine].rgb for sample in dict.fromkeys(samples)]), real
-        )
+    def untouched(samples: Iterable[Sample]) -> np.ndarray:
+        return instruments.features([sample.views[track.engine].rgb for sample in dict.fromkeys(samples)])
 
+    photos = list(dict.fromkeys(pair.photo for pair in track.pairs))
+    of_photos = untouched(photos)
     separate = not folder.samefile(references)
+    anime_sets = (untouched(pair.style for pair in track.pairs), real) if separate else (real[::2], real[1::2])
     table["real_anime"] = {"count": len(real), "separate": separate}
     table["yardsticks"] = {
-        "real anime": untouched([pair.style for pair in track.pairs]) if separate else yardstick(real[::2], real[1::2]),
-        "untouched photos": untouched([pair.photo for pair in track.pairs]),
+        "real anime": yardstick(*anime_sets),
+        "untouched photos": yardstick(of_photos, real) | {"by_tone": distances_by_tone(real, of_photos, photos)},
     }
 
 

@@ -5,14 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from portrait_style.evaluation import costs
 from portrait_style.evaluation.instruments import Instruments
 from portrait_style.evaluation.kinds import TrackKind
-from portrait_style.evaluation.methods import EngineMethod, FolderMethod, Method, output_place
+from portrait_style.evaluation.methods import EngineMethod, FolderMethod, Method
 from portrait_style.evaluation.outputs import OutputScorer, Row
+from portrait_style.evaluation.places import input_place, output_place
 from portrait_style.evaluation.plan import Plan
 from portrait_style.evaluation.samples import Pair, Sample
-from portrait_style.evaluation.statistics import Estimate
+from portrait_style.evaluation.sampling import fitted
 from portrait_style.evaluation.workspace import Workspace, array_digest
 from portrait_style.threads import resolve_threads
 
@@ -26,16 +29,14 @@ class Track:
     pairs: list[Pair]
     diversity_pairs: list[list[Pair]]
     likeness_pairs: list[Pair]
+    full_size_pairs: list[Pair]
     rows: dict[Method, dict[Pair, Row]] = field(default_factory=dict)  # A folder of outputs may lack some pairs.
-    figures: dict[Method, dict[str, Estimate]] = field(default_factory=dict)  # Those that come from no rows.
+    likeness_rows: dict[Method, list[Row]] = field(default_factory=dict)
+    full_size_outputs: dict[Method, dict[str, str]] = field(default_factory=dict)  # Their places, by pair.
 
     @property
     def engine(self) -> str:
         return self.kind.engine
-
-
-def input_place(engine: str, role: str, sample: Sample) -> str:
-    return f"inputs/{engine}/{role}/{sample.name}.png"
 
 
 class Scorer:
@@ -59,20 +60,38 @@ class Scorer:
             say(f"{track.engine}: finishing {method.name}")
             if "following" in track.measures:
                 scorer.add_following(rows, [method.output(pair) for pair in rows])
-            track.figures[method] = {}
             if track.likeness_pairs and all(map(method.has, track.likeness_pairs)):
                 avatars = {pair: method.output(pair) for pair in track.likeness_pairs}
-                track.figures[method]["avatar_likeness"] = scorer.avatar_likeness(avatars)
+                track.likeness_rows[method] = scorer.likeness_rows(avatars)
+            if track.kind.full_size:
+                self._add_full_size(method, track, track.kind.full_size)
             self._add_diversity(method, rows, track.diversity_pairs)
             if isinstance(method, EngineMethod):
                 self._add_costs(method, rows, track.measures)
 
     def _write_inputs(self, track: Track) -> None:
         pairs = [*track.pairs, *track.likeness_pairs, *(pair for group in track.diversity_pairs for pair in group)]
-        for role, samples in (("photos", {pair.photo for pair in pairs}), ("styles", {pair.style for pair in pairs})):
+        photos, styles = {pair.photo for pair in pairs}, {pair.style for pair in pairs}
+
+        def write(role: str, sample: Sample, rgb: np.ndarray, *, full_size: bool = False) -> None:
+            place = input_place(track.engine, role, sample, full_size=full_size)
+            self._workspace.picture(place, array_digest(rgb), rgb.view)
+
+        for role, samples in (("photos", photos), ("styles", styles)):
             for sample in samples:
-                rgb = sample.views[track.engine].rgb
-                self._workspace.picture(input_place(track.engine, role, sample), array_digest(rgb), rgb.view)
+                write(role, sample, sample.views[track.engine].rgb)
+        if side := track.kind.full_size:
+            for photo in photos:
+                write("photos", photo, track.kind.full_size_photo(photo.portrait), full_size=True)
+            for style in styles:
+                write("styles", style, fitted(style.portrait.rgb, side), full_size=True)
+
+    def _add_full_size(self, method: Method, track: Track, side: int) -> None:
+        places = track.full_size_outputs[method] = {}
+        for pair in track.full_size_pairs:
+            if pair in track.rows[method]:
+                places[pair.name] = output_place(track.engine, method.name, pair, full_size=True)
+                method.output_at(places[pair.name], pair, side)
 
     def _add_diversity(self, method: Method, rows: dict[Pair, Row], groups: list[list[Pair]]) -> None:
         """A photo's diversity goes into its first row."""

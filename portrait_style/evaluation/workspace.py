@@ -15,6 +15,8 @@ from portrait_style.images import Picture, encode_png, read_picture
 from portrait_style.pipelines.stamps import Stamp, digest, read_stamp, stamped
 
 FORMAT = 1
+# Format 2 has ties, participants' codes and attention checks.
+_FORMATS = {"study key": 2, "study answers": 2}
 RESULTS, REPORT = "results.json", "report.html"
 _MARK = ".portrait-style-evaluation"
 _OWN = (RESULTS, REPORT, "inputs", "outputs", "cache")
@@ -37,8 +39,12 @@ def write_bytes(path: Path, content: bytes, *, overwrite: bool | None = None) ->
     write_file(path, content, overwrite=overwrite)
 
 
+def format_of(kind: str) -> int:
+    return _FORMATS.get(kind, FORMAT)
+
+
 def write_document(path: Path, kind: str, content: dict[str, Any], *, overwrite: bool | None = None) -> None:
-    text = json.dumps({"format": FORMAT, "kind": kind} | content, indent=1, allow_nan=False)
+    text = json.dumps({"format": format_of(kind), "kind": kind} | content, indent=1, allow_nan=False)
     write_bytes(path, text.encode(), overwrite=overwrite)
 
 
@@ -49,7 +55,7 @@ def read_document(path: Path, kind: str) -> dict[str, Any]:
         content = json.loads(path.read_bytes())
         if content["kind"] != kind:
             raise InputError(f"{path}: not a file of {kind}")
-        if content["format"] > FORMAT:
+        if content["format"] > format_of(kind):
             raise InputError(f"{path}: format {content['format']} needs a newer portrait-style")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None

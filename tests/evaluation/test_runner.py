@@ -1,7 +1,9 @@
+import base64
 import dataclasses
 import json
 import re
 import shutil
+from io import BytesIO
 
 import numpy as np
 import onnxruntime
@@ -12,6 +14,7 @@ import portrait_style as ps
 from portrait_style.evaluation import instruments
 from portrait_style.evaluation.plan import Plan
 from portrait_style.evaluation.runner import evaluate
+from portrait_style.evaluation.study import make_study
 from portrait_style.parsing.geometry import shrink
 
 AWKWARD = "<i>&wall"
@@ -37,6 +40,7 @@ def plan(tmp_path_factory, photo, pair, astronaut):
         variant=("mild strength=0.2",),
         compare={"exemplar:copy": str(root / "copies")},
         costly_pairs=1,
+        shown_pairs=2,
         max_size=256,
         skip=("memory",),
         threads=1,
@@ -75,6 +79,28 @@ def test_the_outputs_are_those_of_stylize(plan, run):
         np.testing.assert_array_equal(Image.open(folder / row["output"]), made)
 
 
+def test_a_study_shows_the_avatars_that_a_user_gets(plan, run, tmp_path):
+    folder, table = run[0], run[1]["engines"]["gan"]
+    pair, place = next(iter(table["methods"]["default"]["full_size_outputs"].items()))
+    photo, style = pair.split("__")
+    made = ps.stylize(plan.photos / f"{photo}.png", plan.references / f"{style}.png", "gan", threads=1)
+    np.testing.assert_array_equal(Image.open(folder / place), made)
+    said = []
+    page = make_study(folder, tmp_path, engine="gan", design="ratings", say=said.append)
+    study = json.loads(re.findall(r"const study = (.*);", page.read_text(encoding="utf-8"))[0])
+    shown = [study["pictures"][one] for trial in study["trials"] for one in (trial["photo"], *trial["shown"])]
+    assert [Image.open(BytesIO(base64.b64decode(one.partition(",")[2]))).size for one in shown] == [made.size] * 4
+    assert "more --shown-pairs" in said[0]
+
+
+def test_every_measure_is_also_given_by_skin_tone(run):
+    for table in run[1]["engines"].values():
+        for method in table["methods"].values():
+            for name, figure in method["figures"].items():
+                parts = [figures[name] for figures in method["by_tone"].values() if name in figures]
+                assert parts and (name in ("fid", "kid") or sum(part["n"] for part in parts) == figure["n"]), name
+
+
 def test_a_method_that_copies_the_photos_keeps_all_likeness_and_gains_no_style(run):
     methods = run[1]["engines"]["exemplar"]["methods"]
     copy = {name: figure["value"] for name, figure in methods["copy"]["figures"].items()}
@@ -109,7 +135,8 @@ def test_what_is_left_out_is_reported(run):
 
 def test_the_report_stands_alone_and_keeps_names_as_text(run):
     page = (run[0] / "report.html").read_text(encoding="utf-8")
-    assert set(re.findall(r'(?:src|href)="(.{5})', page)) == {"data:"}
+    assert set(re.findall(r'(?:src|href)="([^#].{4})', page)) == {"data:"}
+    assert page.rindex('class="sheet"') < page.index("<h3>") < page.index('class="tone"')
     assert page.count("image/svg+xml") >= 3
     assert AWKWARD not in page and "&lt;i&gt;&amp;wall" in page
     assert all(label in page for label in run[1]["weights"].values())
