@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from portrait_style.motion import Motion
+from portrait_style.parsing.bust import bust_frame
 from portrait_style.parsing.faces import Face
-from portrait_style.parsing.geometry import avatar_frame
+from portrait_style.parsing.geometry import Frame, avatar_frame
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.result import Trace
 from portrait_style.settings import Settings
@@ -59,7 +60,7 @@ class Engine(ABC):
         """A map that covers the photo, moved to cover its painting. Both may have any resolution."""
         if not settings.avatar:
             return area
-        matrix = avatar_frame(chosen_face(photo, settings).anchors).to_picture(AVATAR_SIZE)
+        matrix = square_frame(photo, settings).to_picture(AVATAR_SIZE)
         return photo.view_of_map(area, matrix, (AVATAR_SIZE, AVATAR_SIZE))
 
     def style_portrait(self, photo: Portrait) -> Portrait | None:
@@ -77,6 +78,11 @@ class Engine(ABC):
 def chosen_face(photo: Portrait, settings: Settings) -> Face:
     """Whose avatar it is."""
     return photo.faces[settings.faces[0] if settings.faces else 0]
+
+
+def square_frame(photo: Portrait, settings: Settings) -> Frame:
+    face = chosen_face(photo, settings)
+    return bust_frame(photo, face) if settings.frame == "bust" else avatar_frame(face.anchors)
 
 
 def result_size(photo: Portrait, settings: Settings) -> tuple[int, int]:

@@ -10,8 +10,7 @@ class EngineKind:
     frame: str  # Its default frame.
     builtin_suffix: str  # Of its built-in styles' files.
     network: str | None  # The shipped network that `weights` replaces.
-    # The frames in which it runs the synthesizer.
-    synthesized_frames: tuple[str, ...]
+    synthesizes: bool  # Whether it runs the synthesizer.
     # The frames that it can fill where a video shows no face.
     faceless_frames: tuple[str, ...]
     # The presets for which no weights ship.
@@ -35,16 +34,16 @@ ENGINES = {
         frame="photo",
         builtin_suffix=".webp",
         network=None,
-        synthesized_frames=("photo", "face"),
+        synthesizes=True,
         faceless_frames=("photo",),
     ),
     "gan": EngineKind(
         "portrait_style.gan.engine:GanEngine",
-        options=("skin", "weights", "blend_with", "blend"),
+        options=("skin", "hair", "weights", "blend_with", "blend"),
         frame="face",
         builtin_suffix=".style",
         network="gan",
-        synthesized_frames=("photo",),
+        synthesizes=False,
         faceless_frames=(),
         presets_needing_weights=("paper",),
     ),

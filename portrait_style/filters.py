@@ -15,6 +15,14 @@ def smooth(pixels: np.ndarray, sigma: float) -> np.ndarray:
     return cv2.resize(smooth(half, sigma / 2), (width, height), interpolation=cv2.INTER_LINEAR)
 
 
+def blurred_within(pixels: np.ndarray, mask: np.ndarray, sigma: float) -> np.ndarray:
+    """One or three float32 channels, from under a float32 mask alone. Far from the mask it is their mean."""
+    weights = mask if pixels.ndim == 2 else cv2.merge([mask] * 3)
+    weighted, channels = pixels * weights, 1 if pixels.ndim == 2 else 3
+    mean = np.array(cv2.mean(weighted)[:channels], np.float32) / np.float32(cv2.mean(mask)[0] + 1e-9)
+    return (smooth(weighted, sigma) + 1e-3 * mean) / (smooth(weights, sigma) + 1e-3)
+
+
 def look_up(labels: np.ndarray, table: np.ndarray) -> np.ndarray:
     """`table[labels]` for uint8 labels and a short table of single values, many times faster."""
     return cv2.LUT(labels, np.resize(table, 256))

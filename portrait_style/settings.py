@@ -23,10 +23,11 @@ LARGEST_SIZE = 16_384
 CHOICES = {
     "engine": tuple(ENGINES),
     "preset": ("default", "paper"),
-    "frame": (None, "photo", "face"),
+    "frame": (None, "photo", "face", "bust"),
     "colours": ("sitter", "artwork", "photo"),
     "background": ("paint", "keep", "clear"),
-    "skin": ("photo", "reference"),
+    "hair": ("reference", "photo"),
+    "skin": (None, "photo", "reference"),
     "landmarks": ("shipped", "face-alignment"),
     "device": ("cpu", "cuda"),
 }
@@ -54,10 +55,8 @@ class Settings:
     preset: Annotated[str, "default, or paper for the method as published."] = "default"
     strength: Annotated[float | None, "0 is near the photo and 1 near the style. [exemplar: 0.5, gan: 1]"] = None
     seed: Annotated[int, "Another seed gives another take."] = 0
-    frame: Annotated[str | None, "photo keeps its frame; face gives a square avatar. [exemplar: photo, gan: face]"] = (
-        None
-    )
-    size: Annotated[int | None, "The longer side in pixels. [the photo's; 512 for a face]"] = None
+    frame: Annotated[str | None, "photo keeps its frame; face and bust are square. [exemplar: photo, gan: face]"] = None
+    size: Annotated[int | None, "The longer side in pixels. [the photo's; 512 for a square]"] = None
     faces: Annotated[tuple[int, ...], "Paint only this person, counting from 0, the largest. Repeatable. [all]"] = ()
     background: Annotated[str, "paint it, keep the photo's, or clear it."] = "paint"
     dpi: Annotated[float | None, "The resolution that the file states, for print. [the photo's]"] = None
@@ -82,7 +81,8 @@ class Settings:
     vgg: Annotated[Path | None, "Exemplar: a folder of full-size VGG weights for the appearance guide."] = None
     appearance_layer: Annotated[int, "Exemplar: the layer of those weights, N in reluN_1."] = 3
 
-    skin: Annotated[str, "GAN: the photo's skin tone, or the reference's."] = "photo"
+    skin: Annotated[str | None, "GAN: the photo's skin tone, or the reference's. [photo; paper: reference]"] = None
+    hair: Annotated[str, "GAN: the reference's hair colour, or the photo's."] = "reference"
     weights: Annotated[Path | None, "GAN: a generator that `train gan` or `import-anigan` wrote."] = None
     blend_with: Annotated[Any, "GAN: a second style."] = None
     blend: Annotated[float, "GAN: the second style's share."] = 0.5
@@ -166,12 +166,16 @@ class Settings:
         return self.frame or self.kind.frame
 
     @property
+    def chosen_skin(self) -> str:
+        return self.skin or ("reference" if self.preset == "paper" else "photo")
+
+    @property
     def avatar(self) -> bool:
-        return self.chosen_frame == "face"
+        return self.chosen_frame != "photo"
 
     @property
     def synthesizes(self) -> bool:
-        return self.chosen_frame in self.kind.synthesized_frames
+        return self.kind.synthesizes
 
 
 _DEFAULTS: dict[str, Any] = {

@@ -95,7 +95,7 @@ def stylize(
             "--labels, --points, --retake and --save-guides go with one photo in one style, on this machine"
         )
     if save_guides and not settings.synthesizes:
-        raise SettingError("--save-guides has nothing to save: an anime avatar is drawn without guides")
+        raise SettingError("--save-guides has nothing to save: anime is drawn without guides")
     if scheduler and (is_clip or any(map(is_video, photos))):
         raise SettingError("a video is painted on one machine, since each frame needs the last: leave out --scheduler")
     if several or scheduler or (to_folder and not for_one_photo):

@@ -21,6 +21,7 @@ MODELS = {
     "skin": settings.SkinOptions,
     "appearance": settings.AppearanceOptions,
     "gan": settings.GanOptions,
+    "eyes": settings.EyeOptions,
     "upscaler": settings.UpscalerOptions,
 }
 

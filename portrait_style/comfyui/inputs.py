@@ -20,7 +20,7 @@ LARGEST_WHOLE = 2**53 - 1  # That a browser holds exactly.
 WIDGET_ORDER = (
     *("preset", "strength", "seed", "frame", "size", "faces", "background", "colours", "brush", "skin"),
     *("blend_with", "blend", "guide_weights", "region_styles", "style_labels", "style_points", "weights", "vgg"),
-    *("appearance_layer", "landmarks", "networks", "threads", "device", "scene"),
+    *("appearance_layer", "landmarks", "networks", "threads", "device", "scene", "hair"),
 )
 # Each engine has its own node, and a tensor has no print size.
 NOT_INPUTS = ("engine", "dpi")

@@ -32,6 +32,7 @@ class FaceBank:
         padded = [found + [dataclasses.replace(found[0], score=0)] * (MOST_FACES - len(found)) for found in faces]
         self.scores = tensor([[face.score for face in found] for found in padded])
         self.anchors = tensor([[face.anchors for face in found] for found in padded])
+        self.tones = tensor([found[0].tone for found in faces])  # NaN where it is not known.
         # x, y, side, angle
         self.frames = tensor([[dataclasses.astuple(face_frame(face.anchors)) for face in found] for found in padded])
         surest = [found[0].landmarks for found in faces]

@@ -2,9 +2,11 @@
 
 `file` is relative to the list. A row gives 68 landmarks (`x0,y0,…`, as 300-W's lists do), or the three anchors, or
 both; `score`, where present, is the labelling model's confidence. A landmark that is not known has empty cells.
+`tone`, where present, is the skin's, from 1, the fairest, to 6.
 """
 
 import csv
+import math
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -30,6 +32,7 @@ class LabelledFace:
     anchors: np.ndarray
     landmarks: np.ndarray | None = None
     score: float = 1.0
+    tone: float = math.nan
 
 
 def read_faces(path: Path) -> list[LabelledFace]:
@@ -56,7 +59,8 @@ def read_faces(path: Path) -> list[LabelledFace]:
             anchors = _points(row, ANCHOR_COLUMNS) if landmarks is None else ANCHOR_WEIGHTS[:, 36:] @ landmarks[36:]
             if not np.isfinite(anchors).all():
                 raise ValueError("the eyes and the mouth are needed")
-            faces.append(LabelledFace(path.parent / row["file"], anchors, landmarks, _number(row.get("score") or "1")))
+            score, tone = _number(row.get("score") or "1"), _number(row.get("tone") or "nan")
+            faces.append(LabelledFace(path.parent / row["file"], anchors, landmarks, score, tone))
         except ValueError as error:
             raise InputError(f"{path}, line {line}: a cell is empty or is not a number ({error})") from None
     if not any(face.score >= SURE_SCORE for face in faces):
@@ -75,13 +79,13 @@ def _number(cell: str) -> float:
 def write_faces(path: Path, faces: Iterable[LabelledFace], *, overwrite: bool | None = None) -> None:
     with replacing(path, overwrite=overwrite) as temporary, temporary.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
-        writer.writerow(["file", "score", *ANCHOR_COLUMNS, *LANDMARK_COLUMNS])
+        writer.writerow(["file", "score", *ANCHOR_COLUMNS, *LANDMARK_COLUMNS, "tone"])
         for face in faces:
             points = face.anchors if face.landmarks is None else np.concatenate([face.anchors, face.landmarks])
             # The leading "./" keeps a name such as "=1+1.jpg" text in a spreadsheet.
             name = "./" + Path(os.path.relpath(face.file, path.parent)).as_posix()
             cells = [f"{value:.1f}" for value in points.flat] + [""] * (142 - points.size)
-            writer.writerow([name, f"{face.score:.2f}", *cells])
+            writer.writerow([name, f"{face.score:.2f}", *cells, "" if math.isnan(face.tone) else f"{face.tone:.2f}"])
 
 
 def by_picture(faces: Sequence[LabelledFace]) -> dict[Path, list[LabelledFace]]:

@@ -1,113 +1,54 @@
-"""Where an avatar's parts lie, and the warp from a person's proportions to anime's."""
+"""Faces in an avatar's frame, and where their parts lie."""
 
-import dataclasses
-import functools
 import math
 
 import cv2
 import numpy as np
 
-from portrait_style.gan.edges import completed
+from portrait_style.images import Picture
+from portrait_style.models import Models
 from portrait_style.networks.architecture import SIZE
-from portrait_style.parsing.faces import Face
-from portrait_style.parsing.geometry import Frame, avatar_frame, by_triples, crop
+from portrait_style.networks.eye_shape import PATCH, PATCH_SIDE
+from portrait_style.parsing.faces import landmarks_in
+from portrait_style.parsing.geometry import EYE_DISTANCE, Frame, avatar_frame, crop
 from portrait_style.parsing.portrait import Portrait
+from portrait_style.parsing.sizes import LANDMARK_CROP
 
-# Rows and columns of an aligned anime face that show its hair, its cheeks and each eye.
+# Rows and columns of an aligned anime face that show its hair and its cheeks, at SIZE.
 HAIR_ZONE = (slice(8, 28), slice(36, 92))
 CHEEK_ZONE = (slice(76, 85), slice(50, 78))
-EYE_ZONES = ((slice(56, 73), slice(39, 56)), (slice(56, 73), slice(72, 89)))
-
-# Heights in an anime face (top, eyes, cheeks, mouth, chin, bottom), and those of the same parts in a photo
-# and in an avatar that is put back into its photo.
-ANIME_HEIGHTS = (0.0, 0.5, 0.56, 0.70, 0.81, 1.0)
-PHOTO_HEIGHTS = (0.0, 0.5, 0.565, 0.78, 0.965, 1.17)
-SCENE_HEIGHTS = (0.0, 0.5, 0.562, 0.735, 0.875, 1.17)
-JAW_NARROWING = 0.2
-# A crop this much wider than the avatar holds all that the warp pulls in.
-WARP_MARGIN = 1.375
 
 
 def aligned_crop(rgb: np.ndarray, frame: Frame, size: int = SIZE) -> np.ndarray:
     return crop(rgb, frame, size, cv2.BORDER_REPLICATE)
 
 
-def _narrowing(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return 1 + JAW_NARROWING * np.interp(y, (0.52, 0.76), (0, 1)) * np.interp(np.abs(x - 0.5), (0.2, 0.5), (1, 0))
-
-
-def photo_position(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where the aligned photo shows what an avatar has at (x, y). All are shares of the avatar's side."""
-    return 0.5 + (x - 0.5) * _narrowing(x, y), y + np.interp(
-        y, ANIME_HEIGHTS, np.subtract(PHOTO_HEIGHTS, ANIME_HEIGHTS)
-    )
-
-
-def avatar_position(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The inverse of `photo_position`, within the face."""
-    y = np.interp(y, PHOTO_HEIGHTS, ANIME_HEIGHTS)
-    return 0.5 + (x - 0.5) / _narrowing(x, y), y
-
-
-def position_in_scene(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Which part of an avatar goes at (x, y) of the aligned photo: the face stays nearly anime's, on a longer neck."""
-    y = y + np.interp(y, SCENE_HEIGHTS, np.subtract(ANIME_HEIGHTS, SCENE_HEIGHTS))
-    return 0.5 + (x - 0.5) / np.sqrt(_narrowing(x, y)), y
-
-
-@functools.lru_cache(8)
-def _warp_maps(source_size: int, size: int) -> tuple[np.ndarray, np.ndarray]:
-    centres = (np.arange(size) + 0.5) / size
-    x, y = (
-        ((along - 0.5) / WARP_MARGIN + 0.5) * source_size - 0.5
-        for along in photo_position(*np.meshgrid(centres, centres))
-    )
-    return x.astype(np.float32), y.astype(np.float32)
-
-
-def anime_proportions(aligned: np.ndarray, size: int) -> np.ndarray:
-    """Shorten and narrow the lower face, so that the generator finds each part where it has to draw it.
-
-    `aligned` shows the avatar's frame scaled by WARP_MARGIN.
-    """
-    maps = _warp_maps(len(aligned), size)
-    return cv2.remap(aligned, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-
-
-def reference_crop(portrait: Portrait) -> np.ndarray:
+def reference_crop(portrait: Portrait, size: int = SIZE) -> np.ndarray:
     """The largest face of an illustration. A picture in which none is found is taken for a tight crop."""
     height, width = portrait.rgb.shape[:2]
     if not portrait.faces:
-        return aligned_crop(portrait.rgb, Frame((width - 1) / 2, (height - 1) / 2, min(width, height)))
+        return aligned_crop(portrait.rgb, Frame((width - 1) / 2, (height - 1) / 2, min(width, height)), size)
     frame = avatar_frame(portrait.faces[0].anchors)
     # Where the picture ends below the frame's top, stretch the hair up to it: a smeared edge would be learned.
-    missing = np.clip(0.5 - frame.y / frame.side + abs(math.sin(frame.angle)) / 4, 0, 0.25) * SIZE
-    columns, rows = np.meshgrid(*[np.arange(SIZE, dtype=np.float32)] * 2)
-    rows += missing * (1 - rows / (0.42 * SIZE)).clip(0)
-    return cv2.remap(aligned_crop(portrait.rgb, frame), columns, rows, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    missing = np.clip(0.5 - frame.y / frame.side + abs(math.sin(frame.angle)) / 4, 0, 0.25) * size
+    columns, rows = np.meshgrid(*[np.arange(size, dtype=np.float32)] * 2)
+    rows += missing * (1 - rows / (0.42 * size)).clip(0)
+    return cv2.remap(
+        aligned_crop(portrait.rgb, frame, size), columns, rows, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+    )
 
 
-def aligned_head(photo: Portrait, face: Face, reshaped: bool, frame: Frame | None = None) -> Portrait:
-    """One head in the avatar's frame, at twice the generator's size, in anime proportions if `reshaped`."""
-    size = 2 * SIZE
-    wide_size = round(size * WARP_MARGIN)
-    matrix = (frame or avatar_frame(face.anchors)).scaled(WARP_MARGIN).to_picture(wide_size)
-    wide = photo.led_by(face).viewed(matrix, (wide_size, wide_size))
-    if reshaped:
-        wide = completed(wide, matrix, photo.rgb.shape[1::-1])
+def eye_patches(aligned: np.ndarray) -> np.ndarray:
+    """uint8 (2, PATCH, PATCH, 3) of a face in an avatar's frame: each eye, with the nose on its left."""
+    middle, apart = (len(aligned) - 1) / 2, EYE_DISTANCE * len(aligned)
+    left, right = (
+        aligned_crop(aligned, Frame(middle + way * apart / 2, middle, PATCH_SIDE * apart), PATCH) for way in (-1, 1)
+    )
+    return np.stack([left[:, ::-1], right])
 
-    def framed(pixels: np.ndarray) -> np.ndarray:
-        side = round(len(pixels) / WARP_MARGIN)
-        if reshaped:
-            return anime_proportions(pixels, side)
-        return aligned_crop(
-            pixels, Frame((len(pixels) - 1) / 2, (len(pixels) - 1) / 2, len(pixels) / WARP_MARGIN), side
-        )
 
-    x, y = (((wide.faces[0].landmarks + 0.5) / wide_size - 0.5) * WARP_MARGIN + 0.5).T
-    landmarks = np.column_stack(avatar_position(x, y) if reshaped else (x, y)) * size - 0.5
-    alpha = wide.picture.alpha
-    picture = dataclasses.replace(wide.picture, rgb=framed(wide.rgb), alpha=None if alpha is None else framed(alpha))
-    probabilities = by_triples(framed, wide.probabilities)
-    faces = (dataclasses.replace(face, landmarks=landmarks.astype(np.float32)),)
-    return Portrait(picture, faces, photo.threads, photo.device, probabilities, networks=photo.networks)
+def aligned_portrait(aligned: np.ndarray, models: Models) -> Portrait:
+    """A square crop in an avatar's frame, whose face need not be looked for."""
+    frame = Frame((len(aligned) - 1) / 2, (len(aligned) - 1) / 2, len(aligned))
+    face = landmarks_in(aligned, frame.scaled(1, 0.1).to_picture(LANDMARK_CROP), models.load("landmarks"))
+    return Portrait(Picture(aligned), (face,), models.threads, models.device, networks=models.folder)

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from portrait_style.errors import SettingError
 
 SIZE = 128
-# A photo that is its own reference is first lightened towards anime's key.
+DRAFT_SIZE = 256  # Of an avatar's frame, for the default generator.
+DRAFT_STRIDE = 8  # A draft's sides are multiples of this.
+# In releases 0.1 and 0.2, a photo that was its own reference was first lightened towards anime's key.
 OWN_REFERENCE_GAMMA = 0.8
 
 
@@ -23,41 +25,44 @@ class Architecture:
     outer_kernel: int = 7
     decoder_kernel: int = 5
     padding: str = "reflect"
-    # The layers alone: masks among the inputs, short paths from the photo into the decoder, a style code that knows
-    # where its colours were and reaches the last norm too, and 1 + γ.
+    # The default of releases 0.1 and 0.2: masks among the inputs, short paths from the photo into the decoder, a style
+    # code that knows where its colours were and reaches the last norm too, and 1 + γ.
     compact: bool = False
+    inks: bool = False  # Whether it draws from a draft, at any size. Its widths then begin at half the size.
     asc: bool = True
     fst: bool = True
     norm: str = "polin"
     adaptive_norm: str = "polin"
 
     @property
-    def takes_layout(self) -> bool:
-        return self.compact
+    def inputs(self) -> int:
+        """A draft's colours and lines, or a face's RGB with the four masks of any layout."""
+        return 4 if self.inks else 7 if self.compact else 3
 
     @property
-    def inputs(self) -> int:
-        """A face's channels: RGB, and the four masks of its layout."""
-        return 7 if self.takes_layout else 3
+    def reference_inputs(self) -> int:
+        return 6 if self.inks else 3
 
 
 PRESETS = {
     "paper": Architecture(),
     "default": Architecture(
-        encoder=(16, 48, 96, 160),
-        decoder=(96, 64, 32),
-        style=(16, 32, 64, 96, 96),
+        encoder=(32, 64, 80),
+        decoder=(64, 32),
+        style=(16, 24, 32),
+        code=16,
+        hidden=64,
         spare_outputs=0,
         outer_kernel=3,
         decoder_kernel=3,
         padding="zeros",
-        compact=True,
+        inks=True,
     ),
 }
 
 ABLATIONS: dict[str, dict] = {
     "no-asc": {"asc": False},
-    "no-fst": {"fst": False},
+    "no-fst": {"fst": False, "norm": "plain"},
     "one-branch": {},  # Changes the discriminator alone.
     "in": {"norm": "in"},
     "lin": {"norm": "lin"},
@@ -73,11 +78,14 @@ def scaled_width(width: int, factor: float) -> int:
 def choose_architecture(preset: str, ablation: str | None = None, width: float = 1.0) -> Architecture:
     if preset not in PRESETS:
         raise SettingError(f"unknown preset {preset!r}: choose from {', '.join(PRESETS)}")
+    return varied_architecture(PRESETS[preset], ablation, width)
+
+
+def varied_architecture(base: Architecture, ablation: str | None, width: float) -> Architecture:
     if ablation is not None and ablation not in ABLATIONS:
         raise SettingError(f"unknown ablation {ablation!r}: choose from {', '.join(ABLATIONS)}")
     if not 0 < width <= 8:
         raise SettingError(f"width must be above 0 and at most 8, not {width}")
-    base = PRESETS[preset]
     widths: dict = {
         part: tuple(scaled_width(count, width) for count in getattr(base, part))
         for part in ("encoder", "decoder", "style")

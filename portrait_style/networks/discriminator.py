@@ -35,19 +35,26 @@ def _stage(inputs: int, outputs: int) -> nn.Sequential:
 class DoubleBranchDiscriminator(nn.Module):
     """Shallow layers that all domains share, then a branch for each."""
 
-    def __init__(self, domains: tuple[str, ...] = ("photo", "anime"), width: float = 1.0) -> None:
+    def __init__(
+        self, domains: tuple[str, ...] = ("photo", "anime"), width: float = 1.0, published: bool = True
+    ) -> None:
+        """In releases 0.1 and 0.2 its last two convolutions reflected, and the last had a bias."""
         super().__init__()
+        padding = "zeros" if published else "reflect"
         stem, first, second, third, last = (scaled_width(64 << level, width) for level in range(5))
         self.first = nn.Sequential(convolution(3, stem, 7), _stage(stem, first))
         self.second = _stage(first, second)
         self.branches = nn.ModuleDict(
             {
-                name: nn.Sequential(_stage(second, third), nn.LeakyReLU(SLOPE), convolution(third, last, 4))
+                name: nn.Sequential(_stage(second, third), nn.LeakyReLU(SLOPE), convolution(third, last, 4, padding))
                 for name in domains
             }
         )
         self.scores = nn.ModuleDict(
-            {name: nn.Sequential(nn.LeakyReLU(SLOPE), convolution(last, 1, 3)) for name in domains}
+            {
+                name: nn.Sequential(nn.LeakyReLU(SLOPE), convolution(last, 1, 3, padding, bias=not published))
+                for name in domains
+            }
         )
         initialize(self)
 

@@ -109,6 +109,15 @@ class UpBlock(nn.Module):
         return (self.first_norm(z) if style is None else self.first_norm(z, style)).relu()
 
 
+def upsampling_blocks(widths: tuple[int, ...], shape: Architecture) -> nn.ModuleList:
+    """Without FST, the blocks of releases 0.1 and 0.2 had no norm."""
+    normed = shape.fst or shape.norm == "plain"
+    return nn.ModuleList(
+        UpBlock(inputs, width, shape, make_norm(shape.norm, width, False) if normed else nn.Identity(), shape.fst)
+        for inputs, width in pairwise(widths)
+    )
+
+
 class Generator(nn.Module):
     def __init__(self, shape: Architecture) -> None:
         super().__init__()
@@ -126,12 +135,7 @@ class Generator(nn.Module):
             nn.Linear(shape.hidden, 2 * sum(self.styled_widths) + shape.spare_outputs),
         )
         self.asc = nn.ModuleList(ASCBlock(widths[0], shape) for _ in range(2))
-        self.fst = nn.ModuleList(
-            UpBlock(
-                inputs, width, shape, make_norm(shape.norm, width, False) if shape.fst else nn.Identity(), shape.fst
-            )
-            for inputs, width in pairwise(widths[:3])
-        )
+        self.fst = upsampling_blocks(widths[:3], shape)
         last_norm = make_norm(shape.adaptive_norm if shape.compact else shape.norm, widths[3], adaptive=shape.compact)
         self.last = UpBlock(widths[2], widths[3], shape, last_norm, styled=False)
         self.to_rgb = convolution(widths[3], 3, shape.outer_kernel, shape.padding)

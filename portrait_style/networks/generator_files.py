@@ -11,18 +11,19 @@ from portrait_style.networks.architecture import PRESETS, SIZE
 from portrait_style.networks.backbones import load_tensors, read_torch_file
 from portrait_style.networks.export import export_network
 from portrait_style.networks.generator import ExportedGenerator, Generator
+from portrait_style.networks.inker import ExportedInker, Inker
 
 
-def export_generator(generator: Generator, path: Path, **facts: Any) -> None:
-    exported = ExportedGenerator(generator.shape)
+def export_generator(generator: Generator | Inker, path: Path, **facts: Any) -> None:
+    shape = generator.shape
+    exported = ExportedInker(shape) if shape.inks else ExportedGenerator(shape)
     exported.load_state_dict(generator.state_dict())
-    inputs = (
-        torch.rand(2, generator.shape.inputs, SIZE, SIZE),
-        torch.rand(2, generator.shape.code),
-        torch.rand(3, 3, SIZE, SIZE),
-    )
-    shape = dataclasses.asdict(generator.shape)
-    export_network(exported, [(example, (0,)) for example in inputs], path, "gan", architecture=shape, **facts)
+    examples = [
+        (torch.rand(2, shape.inputs, SIZE, SIZE), (0, 2, 3) if shape.inks else (0,)),
+        (torch.rand(2, shape.code), (0,)),
+        (torch.rand(3, shape.reference_inputs, SIZE, SIZE), (0,)),
+    ]
+    export_network(exported, examples, path, "gan", architecture=dataclasses.asdict(shape), **facts)
 
 
 def released_layer_names() -> dict[str, str]:

@@ -63,4 +63,6 @@ class LIN(nn.Module):
 
 
 def make_norm(kind: str, channels: int, adaptive: bool) -> nn.Module:
+    if kind == "plain":
+        return nn.InstanceNorm2d(channels)  # As in FUNIT, with nothing to learn.
     return PoLIN(channels, adaptive) if kind == "polin" else LIN(channels, adaptive, blended=kind == "lin")

@@ -43,6 +43,8 @@ class Portrait:
     networks: PathLike | None = None
     # Where a user corrected the labels: the same picture with the network's own.
     uncorrected: "Portrait | None" = None
+    # uint8 at any resolution, where a drawing has outlines of its own. Only resizing keeps it.
+    known_matte: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         faces = (
@@ -101,6 +103,8 @@ class Portrait:
     @cached
     def matte(self) -> np.ndarray:
         """uint8 (H, W): how much of each pixel is a person, with wisps of hair."""
+        if self.known_matte is not None:
+            return cv2.resize(self.known_matte, self.rgb.shape[1::-1])
         return person_matte(self.rgb, 1 - self.probability(Region.BACKGROUND), self.probability(Region.HAIR))
 
     @cached
@@ -146,6 +150,7 @@ class Portrait:
             faces=tuple(face.moved(matrix) for face in self.faces),
             known_probabilities=probabilities,
             known_labels=labels,
+            known_matte=None,
             uncorrected=self.uncorrected and self.uncorrected.turned(turns),
         )
 
@@ -160,7 +165,7 @@ class Portrait:
             alpha=None if alpha is None else shrink(alpha, width, height),
         )
         faces = tuple(face.moved(scaling(self.rgb.shape[1::-1], (width, height))) for face in self.faces)
-        return self._reframed(picture, faces, known_probabilities=self.probabilities)
+        return self._reframed(picture, faces, known_probabilities=self.probabilities, known_matte=self.known_matte)
 
     def fitted(self, longest: int) -> "Portrait":
         """Made smaller if its longer side is over `longest`."""
@@ -189,6 +194,7 @@ class Portrait:
         return self._reframed(picture, faces, known_probabilities=probabilities)
 
     def _reframed(self, picture: Picture, faces: tuple[Face, ...], **known: Any) -> "Portrait":
+        known.setdefault("known_matte", None)
         return dataclasses.replace(self, picture=picture, faces=faces, uncorrected=None, **known)
 
     def view_of_map(

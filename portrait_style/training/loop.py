@@ -16,6 +16,7 @@ import torch.distributed as dist
 from portrait_style.errors import PortraitStyleError, SettingError
 from portrait_style.training.options import Budget
 from portrait_style.training.replay import EAGER_STEPS, ReplayedStep
+from portrait_style.training.retired import EarlierGanOptions, earlier_preset, export_retired
 from portrait_style.training.run import Position, Run
 from portrait_style.training.task import Statistics, Task
 
@@ -27,6 +28,14 @@ def train(options: Any, budget: Budget, folder: Path, say: Callable[[str], None]
     kind = pkgutil.resolve_name(f"{__package__}.{options.task}")
     run = Run(folder)
     with _devices(budget.device) as (device, rank), run.claimed() if rank == 0 else contextlib.nullcontext():
+        earlier = earlier_preset(run) if kind.model == "gan" else None
+        if earlier == "paper":
+            options = EarlierGanOptions(**vars(options))
+        if earlier == "default":
+            if rank == 0:
+                say("This run is of an earlier release's recipe, so it is exported and trains no further.")
+                export_retired(run)
+            return run.export(kind.model)
         if rank == 0:
             run.begin(kind.model, options)
         with _first_process_first(rank):

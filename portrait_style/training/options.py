@@ -136,10 +136,21 @@ class UpscalerOptions(TaskOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GanOptions(TaskOptions):
-    """The AniGAN generator, from two unpaired folders."""
+class EyeOptions(TaskOptions):
+    """The network that reads the manner of a reference's eyes."""
 
-    photos: Annotated[Paths, "A folder of photos of people. Repeatable."] = ()
+    task = "eyes.EyeTask"
+    aligned: Annotated[Path, "A folder that `train gan` aligned."]
+    batch: Batch = 32
+
+
+@dataclass(frozen=True, kw_only=True)
+class GanOptions(TaskOptions):
+    """The anime generator."""
+
+    published = True  # Whether its discriminator and its no-fst ablation are the paper's.
+
+    photos: Annotated[Paths, "A folder of photos of people, which the default recipe only reports on. Repeatable."] = ()
     anime: Annotated[Paths, "A folder of anime faces. Repeatable."] = ()
     aligned: Annotated[Path | None, "Where the aligned faces are kept, if not in the run. Alone, it reuses them."] = (
         None
@@ -147,8 +158,8 @@ class GanOptions(TaskOptions):
     preset: Annotated[str, "default, or paper for the published size and recipe."] = "default"
     ablation: Annotated[str | None, f"One of {', '.join(ABLATIONS)}."] = None
     width: Annotated[float, "Multiplies the networks' widths."] = 1.0
-    adversarial_weight: Annotated[float, "Default recipe: more looks more like anime, less more like the photo."] = 0.04
-    tidy: Annotated[bool, "Default recipe: the second stage, which cleans up the generator given as init."] = False
+    adversarial_weight: Annotated[float, "Default recipe: more invents more detail, less keeps to the draft."] = 0.12
+    reconstruction_weight: Annotated[float, "Paper recipe: it has 2 for selfie2anime, and 1.2 for face2anime."] = 2.0
     kid_samples: Annotated[int, "Pictures for the KID at each checkpoint; 0 leaves it out."] = 200
     batch: Annotated[int, "Pictures per step and process; 0 takes the preset's."] = 0
     rate: Annotated[float, "The peak learning rate; 0 takes the preset's."] = 0.0
@@ -158,14 +169,15 @@ class GanOptions(TaskOptions):
         object.__setattr__(self, "batch", self.batch or self.recipe.batch)
         object.__setattr__(self, "rate", self.rate or self.recipe.rate)
         super().__post_init__()
-        if bool(self.photos) != bool(self.anime) or not (self.photos or self.aligned):
-            raise SettingError("give both photos and anime, or a folder that is aligned already")
-        if self.ablation == "one-branch" and not self.recipe.two_branches:
+        if not (self.anime or (self.aligned and not self.photos)):
+            raise SettingError("give anime, or a folder that is aligned already")
+        if self.recipe.unpaired and self.anime and not self.photos:
+            raise SettingError("the paper preset needs both photos and anime")
+        if self.ablation == "one-branch" and not self.recipe.unpaired:
             raise SettingError("only the paper preset's discriminator has two branches")
-        if self.tidy and not (self.init and self.recipe.tidy_task):
-            raise SettingError("tidy needs a generator of the default preset as init")
-        if not (0 <= self.adversarial_weight < math.inf and (self.kid_samples == 0 or self.kid_samples > 1)):
-            raise SettingError("adversarial_weight cannot be negative, and kid_samples must be 0 or above 1")
+        weights_fit = all(0 <= weight < math.inf for weight in (self.adversarial_weight, self.reconstruction_weight))
+        if not (weights_fit and (self.kid_samples == 0 or self.kid_samples > 1)):
+            raise SettingError("a loss's weight cannot be negative, and kid_samples must be 0 or above 1")
 
     @property
     def architecture(self) -> Architecture:
@@ -177,4 +189,4 @@ class GanOptions(TaskOptions):
 
     @property
     def task(self) -> str:
-        return (self.tidy and self.recipe.tidy_task) or self.recipe.task
+        return self.recipe.task

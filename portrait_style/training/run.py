@@ -19,7 +19,7 @@ from portrait_style.networks.backbones import load_tensors, read_tensors
 from portrait_style.training.options import Budget, TaskOptions
 from portrait_style.training.task import Task
 
-RUN_FORMAT = 1
+RUN_FORMAT = 2  # In format 1 the GAN recipes differed: see `retired`.
 
 
 @dataclass
@@ -72,13 +72,17 @@ class Run:
         make_folder(self.folder)
         write_file(self.options, json.dumps({"format": RUN_FORMAT, **wanted}, indent=2).encode() + b"\n")
 
-    def _require_options(self, wanted: dict[str, Any]) -> None:
+    def saved_options(self) -> dict[str, Any]:
         try:
             saved = json.loads(self.options.read_text())
         except (OSError, ValueError) as error:
             raise InputError(f"{self.options}: cannot be read ({error})") from None
         if saved["format"] > RUN_FORMAT:
             raise InputError(f"{self.folder}: run format {saved['format']} needs a newer portrait-style")
+        return saved
+
+    def _require_options(self, wanted: dict[str, Any]) -> None:
+        saved = self.saved_options()
         for name, value in wanted.items():
             if saved.get(name, value) != value:
                 raise SettingError(
@@ -128,5 +132,8 @@ class Run:
                         parameter.detach().clone().copy_(value) if moment else value
                     )
             optimizer.load_state_dict({"state": state, "param_groups": groups})
+        return self.position()
+
+    def position(self) -> Position:
         with safe_open(self.checkpoint, "pt") as file:
             return Position(**json.loads(file.metadata()["position"]))

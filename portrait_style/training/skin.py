@@ -1,4 +1,7 @@
-"""Trains the network that reads a skin's colour through bad light. Well-lit photos are its labels."""
+"""Trains the network that reads a skin's colour through bad light.
+
+A face's label is the tone that its list gives, or else its cheeks, if they are well lit.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,6 +23,8 @@ from portrait_style.training.sheets import write_sheet
 from portrait_style.training.task import Statistics, SupervisedTask
 
 TONES = 8
+# sRGB of a list's tones, 1 to 6.
+TONE_COLOURS = ((226, 182, 160), (211, 165, 135), (186, 138, 106), (156, 108, 78), (120, 80, 57), (82, 57, 45))
 
 
 class SkinTask(SupervisedTask):
@@ -30,9 +35,10 @@ class SkinTask(SupervisedTask):
         self.faces = FaceBank(options.faces, device)
         everyone = torch.arange(len(self.faces.pictures), device=device).split(64)
         self.colours, well_lit = map(torch.cat, zip(*map(self._read_cheeks, everyone), strict=True))
+        self.colours, well_lit = _with_listed_tones(self.colours, well_lit, self.faces.tones)
         # Rare tones are drawn more often, or the network would pull everyone towards the commonest.
         tones = (self.colours[:, 1] * TONES).long().clamp(max=TONES - 1)
-        odds = (well_lit + 1e-6) / (torch.bincount(tones, well_lit)[tones] + 0.02 * well_lit.sum() + 1) ** 0.8
+        odds = (well_lit + 1e-6) / (torch.bincount(tones, well_lit)[tones] + 0.02 * well_lit.sum() + 1) ** 0.6
         self.bounds = (odds.cumsum(0) / odds.sum())[:-1]
 
     def _read_cheeks(self, index: Tensor) -> tuple[Tensor, Tensor]:
@@ -80,6 +86,16 @@ class SkinTask(SupervisedTask):
         return [(torch.rand(2, 3, SKIN_CROP, SKIN_CROP), (0,))]
 
 
+def _with_listed_tones(cheeks: Tensor, well_lit: Tensor, tones: Tensor) -> tuple[Tensor, Tensor]:
+    """The labels, and which of them can be used. Well-lit cheeks lend a listed tone some of their hue."""
+    listed, place = tones.isfinite(), tones.nan_to_num(1).clamp(1, len(TONE_COLOURS)) - 1
+    table = torch.tensor(TONE_COLOURS, device=tones.device) / 255
+    colours = table[place.floor().long()].lerp(table[place.ceil().long()], place.frac()[:, None])
+    hue = (cheeks + 0.01).log() - colours.log()
+    colours = colours * (0.5 * well_lit[:, None] * (hue - hue.mean(1, keepdim=True))).exp()
+    return torch.where(listed[:, None], colours, cheeks), well_lit.maximum(listed.float())
+
+
 def _with_darker_skin(crops: Tensor, colours: Tensor) -> tuple[Tensor, Tensor]:
     """The sets hold few dark people. Skin alone is darkened, which teaches that eyes and teeth tell it from shade."""
     sampler = Sampler.per_picture(crops)
@@ -87,7 +103,7 @@ def _with_darker_skin(crops: Tensor, colours: Tensor) -> tuple[Tensor, Tensor]:
     like_skin = ((hues * wanted).sum(1, keepdim=True) / (wanted**2).sum(1, keepdim=True).clamp(min=1e-3) - 0.45) * 3
     x, y = view_points(SKIN_CROP, crops.device)[:, None].unbind(4)
     on_person = (-((x / 0.62) ** 6) - ((y - 0.15).clamp(max=0) / 0.8) ** 6).exp()
-    depth = sampler.uniform(0.2, 0.8) * sampler.happens(0.3) * (grey(colours) > 0.5)
+    depth = sampler.uniform(0.2, 0.8) * sampler.happens(0.08) * (grey(colours) > 0.5)
     gains = (-depth * constant((0.85, 1.05, 1.2), crops.device).view(3, 1, 1)).exp()
     return crops.lerp(crops * gains, like_skin.clamp(0, 1) * on_person), colours * gains
 

@@ -1,4 +1,4 @@
-"""Trains the avatar upscaler on anime and on generated cels, whose lines are crisper than any screenshot's."""
+"""Trains the network that enlarges 128² avatars, on anime and on made-up cels."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from portrait_style.datasets.bank import PictureBank, view_points
+from portrait_style.datasets.bank import PictureBank
+from portrait_style.datasets.cels import random_cels
 from portrait_style.datasets.filters import blur, channels_last
 from portrait_style.datasets.listing import training_pictures
 from portrait_style.datasets.sampler import Sampler, smooth_noise
@@ -20,7 +21,6 @@ from portrait_style.training.sheets import write_sheet
 from portrait_style.training.task import Statistics, SupervisedTask
 
 CROP = 160
-CEL_LAYERS = 4
 
 
 class UpscalerTask(SupervisedTask):
@@ -42,36 +42,17 @@ class UpscalerTask(SupervisedTask):
             }
 
     def _pairs(self, count: int) -> tuple[Tensor, Tensor]:
+        def colours() -> Tensor:
+            patches = self.bank.random_crops(count - count // 3, 3, (6, 40))
+            return F.interpolate(patches, CROP, mode="bicubic").clamp(0, 1)
+
         anime = self.bank.random_crops(count // 3 + 1, CROP, (1.2, 1.7))
-        large = torch.cat([(2 * anime - blur(anime, 1.0)).clamp(0, 1), self._cels(count - count // 3)])
+        large = torch.cat([(2 * anime - blur(anime, 1.0)).clamp(0, 1), random_cels(colours)])
         sampler = Sampler.per_picture(large)
         small = F.avg_pool2d(large.lerp(blur(large, 2.6), sampler.uniform(0.2, 1)), FACTOR)
         noise = torch.randn_like(small[:, :1]) * sampler.uniform(0, 0.012)
         noise = noise + smooth_noise(small, 3, CROP // 10) * sampler.uniform(0, 0.012)
         return channels_last(small + noise), large
-
-    def _cels(self, count: int) -> Tensor:
-        """Layers of outlined shapes in anime's colours. A shape is where a stretched noise field is high."""
-
-        def colours() -> Tensor:
-            return F.interpolate(self.bank.random_crops(count, 3, (6, 40)), CROP, mode="bicubic").clamp(0, 1)
-
-        cels = colours()
-        sampler = Sampler.per_picture(cels)
-        for _ in range(CEL_LAYERS):
-            stretch = Sampler(count, self.device, (1, 2, 2)).normal(0.45)
-            noise = torch.randn(count, 1, 12, 12, device=self.device)
-            field = F.grid_sample(noise, view_points(CROP, self.device) @ stretch, "bicubic", "reflection", False) - 0.4
-            slope = torch.hypot(
-                *(F.pad(field.diff(dim=axis), pad, "replicate") for axis, pad in ((2, (0, 0, 0, 1)), (3, (0, 1, 0, 0))))
-            )
-            distance = field / (slope + 1e-4)
-            shade = torch.where(sampler.happens(0.3), cels * sampler.uniform(0.7, 0.95), colours())
-            cels = cels.lerp(shade, (distance / 1.3 + 0.5).clamp(0, 1))
-            half_width = (smooth_noise(cels, 1, 4) * 0.6 + sampler.uniform(0.4, 2.2)) * sampler.happens(0.75)
-            ink = ((half_width - distance.abs()) / 1.3 + 0.5).clamp(0, 1) * (half_width * 2).clamp(0, 1)
-            cels = cels.lerp(shade * sampler.uniform(0.05, 0.55), ink)
-        return cels
 
     def examples(self) -> Sequence[Example]:
         return [(torch.rand(2, 3, SIZE, SIZE), (0,))]

@@ -66,7 +66,7 @@ def _engine(engine: str) -> dict[str, Any]:
         "name": engine,
         "title": engine_title(engine),
         "styles": _styles(engine),
-        "frames": {frame: {"avatar": one.avatar, "seeded": one.synthesizes} for frame, one in frames.items()},
+        "frames": {frame: {"avatar": one.avatar} for frame, one in frames.items()},
         "followsArtwork": "style_labels" in ENGINES[engine].options,
     }
 

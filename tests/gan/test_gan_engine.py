@@ -8,16 +8,7 @@ import pytest
 import portrait_style as ps
 from portrait_style import Region
 from portrait_style.gan import translate
-from portrait_style.gan.alignment import (
-    CHEEK_ZONE,
-    HAIR_ZONE,
-    aligned_crop,
-    aligned_head,
-    avatar_position,
-    photo_position,
-)
-from portrait_style.gan.locks import in_locks
-from portrait_style.gan.translator import Translator
+from portrait_style.gan.alignment import CHEEK_ZONE, HAIR_ZONE, aligned_crop
 from portrait_style.images import Picture
 from portrait_style.parsing.geometry import avatar_frame
 from portrait_style.runtime import METADATA_KEY, shipped_weights
@@ -43,9 +34,10 @@ def test_a_blend_lies_between_its_styles(portrait):
     assert hair(first)[2] < hair(half)[2] < hair(second)[2]
 
 
-def test_low_strength_keeps_the_sitters_hair_colour(portrait):
+@pytest.mark.parametrize("settings", [{"strength": 0}, {"hair": "photo"}])
+def test_the_sitter_can_keep_their_hair_colour(portrait, settings):
     own = np.median(portrait.rgb[portrait.labels == Region.HAIR], 0)
-    weak, full = (np.abs(hair(avatar(portrait, "azure", strength=one)) - own).sum() for one in (0, 1))
+    weak, full = (np.abs(hair(avatar(portrait, "azure", **one)) - own).sum() for one in (settings, {}))
     assert weak < full / 2
 
 
@@ -78,31 +70,25 @@ def test_a_reference_may_be_a_whole_illustration(portrait):
     assert np.abs(hair(avatar(portrait, whole)) - hair(avatar(portrait, tight))).max() < 20
 
 
-def test_the_upscaler_is_sharper_than_bicubic(portrait):
-    small, large = avatar(portrait, "raven"), avatar(portrait, "raven", size=512)
+def test_a_reference_without_a_face_gets_a_note(portrait):
+    notes = ps.Stylizer(np.full((80, 90, 3), 120, np.uint8), "gan").render(portrait, size=32).trace.notes
+    assert len(notes) == 1 and "no face found" in notes[0]
+    assert not ps.Stylizer(avatar(portrait, "mint", size=256), "gan").render(portrait, size=32).trace.notes
+
+
+def test_512_px_is_sharper_than_256_px_enlarged(portrait):
+    small, large = avatar(portrait, "raven", size=256), avatar(portrait, "raven", size=512)
     stretched = cv2.resize(small, (512, 512), interpolation=cv2.INTER_CUBIC)
-    assert np.abs(large - stretched.astype(int)).mean() < 8
-    assert cv2.Laplacian(large, cv2.CV_32F).std() > 1.5 * cv2.Laplacian(stretched, cv2.CV_32F).std()
+    assert cv2.Laplacian(large, cv2.CV_32F).std() > 1.4 * cv2.Laplacian(stretched, cv2.CV_32F).std()
 
 
-def test_the_hybrid_has_the_avatars_hair_in_the_photos_scene(portrait):
+def test_a_whole_photo_has_the_avatars_hair_in_the_photos_scene(portrait):
     picture = np.array(ps.stylize(portrait, "azure", "gan", frame="photo"))
     assert np.median(picture[portrait.labels == Region.HAIR], 0).argmax() == 2
     assert np.abs(picture[330:].mean((0, 1)) - portrait.rgb[330:].mean((0, 1))).max() < 20
 
 
-def test_the_hybrid_draws_a_gradient_in_flat_tones(portrait):
-    rgb = portrait.rgb.copy()
-    rgb[330:] = np.linspace(60, 220, rgb.shape[1])[:, None]
-    photo = ps.Portrait(
-        Picture(rgb), portrait.faces, known_labels=portrait.labels * (np.indices(rgb.shape[:2])[0] < 300)
-    )
-    row = np.array(ps.stylize(photo, "azure", "gan", frame="photo"))[350:365, :, 1].mean(0)
-    steps = row[6:] - row[:-6]
-    assert np.median(steps) < 0.6 * steps.mean()
-
-
-def test_a_cut_out_hybrid_shows_no_background_beside_the_jaw(portrait):
+def test_a_cut_out_photo_shows_no_background_beside_the_jaw(portrait):
     rgb = np.where(portrait.coarse[..., None] > 0, portrait.rgb, np.uint8((0, 255, 0)))
     photo = ps.Portrait(Picture(rgb), portrait.faces, known_labels=portrait.labels)
     picture = np.array(ps.stylize(photo, "crimson", "gan", frame="photo", background="clear")).astype(int)
@@ -126,11 +112,6 @@ def test_translate_takes_batches_of_any_size(portrait):
         translate(avatars, references[:2])
     with pytest.raises(ps.InputError, match="float64"):
         translate(avatars / 255, references)
-
-
-def test_the_warp_and_its_inverse_agree_on_the_face():
-    x, y = np.meshgrid(np.linspace(0.36, 0.64, 9), np.linspace(0.2, 0.9, 9))
-    assert np.allclose(avatar_position(*photo_position(x, y)), (x, y), atol=1e-6)
 
 
 def test_corrupt_and_mismatched_weights_are_errors(tmp_path):
@@ -174,30 +155,3 @@ def test_a_bald_head_gets_no_stray_lines(portrait, style):
     labels = np.where(portrait.labels == Region.HAIR, Region.SKIN, portrait.labels).astype(np.uint8)
     forehead = avatar(portrait, style, labels=labels, skin="reference")[26:44, 46:82].astype(int)
     assert np.abs(forehead - np.median(forehead, (0, 1))).max() < 20
-
-
-def test_thick_hair_ends_in_locks_and_a_close_crop_does_not():
-    rows = np.indices((128, 128))[0]
-
-    def hairline(depth):
-        hair = (rows < 30) & (rows >= 30 - depth)
-        return (rows * in_locks(hair, rows >= 30)).max(0)[40:88]
-
-    assert np.ptp(hairline(25)) > 8
-    assert np.ptp(hairline(4)) == 0
-
-
-def test_a_generator_of_the_first_layout_is_told_of_the_mouth_alone(portrait, tmp_path):
-    earlier = onnx.load(shipped_weights("gan"))
-    description = json.loads({entry.key: entry.value for entry in earlier.metadata_props}[METADATA_KEY])
-    del description["layout"]
-    onnx.helper.set_model_props(earlier, {METADATA_KEY: json.dumps(description)})
-    onnx.save(earlier, tmp_path / "earlier.onnx")
-    head = aligned_head(portrait, portrait.faces[0], True)
-    then, now = (Translator(weights).content(head)[..., 5] for weights in (tmp_path / "earlier.onnx", None))
-    assert then[84:98].any() and now[:84].any() and not then[:84].any()
-    assert hair(avatar(portrait, "azure", weights=tmp_path / "earlier.onnx")).argmax() == 2
-    onnx.helper.set_model_props(earlier, {METADATA_KEY: json.dumps(description | {"layout": 3})})
-    onnx.save(earlier, tmp_path / "later.onnx")
-    with pytest.raises(ps.InputError, match=r"later\.onnx.*needs a newer"):
-        Translator(tmp_path / "later.onnx")

@@ -4,9 +4,9 @@ from io import BytesIO
 import numpy as np
 import pytest
 from PIL import Image
+from portrait_style.gan.translator import Translator
 
 import portrait_style as ps
-from portrait_style.gan.translator import Translator
 from portrait_style.images import Picture, encode_png
 from portrait_style.runtime import SHIPPED_WEIGHTS
 from portrait_style.styles import files

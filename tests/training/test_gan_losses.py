@@ -2,7 +2,6 @@ import pytest
 import torch
 
 from portrait_style.training import gan_losses as losses
-from portrait_style.training.gan_draft import LayoutMasks, draft_losses, draw_draft
 
 
 def test_hinge():
@@ -26,19 +25,3 @@ def test_feature_matching_compares_global_averages_at_each_scale():
     features = [torch.randn(2, 3, 4, 4), torch.randn(2, 5, 2, 2)]
     rearranged = [features[0].flip(2) + 0.25, features[1].flip(3) - 0.5]
     assert losses.feature_matching(rearranged, features).item() == pytest.approx(0.75, abs=1e-5)
-
-
-def test_the_draft_losses_tell_the_right_hair_and_mouth_from_the_wrong():
-    hair, skin, line, opening = torch.zeros(4, 1, 1, 128, 128)
-    hair[..., :40, :], skin[..., 40:110, 30:98], opening[..., 88:93, 56:72] = 1, 1, 1
-    layout, photo = LayoutMasks(hair, skin, line, opening), torch.full((1, 3, 128, 128), 0.5)
-    blue, peach = torch.tensor([[0.1, 0.2, 0.9], [1.0, 0.85, 0.75]]).view(2, 1, 3, 1, 1)
-    reference = blue * hair + peach * (1 - hair)
-
-    def judge(avatar):
-        return draft_losses(avatar, photo, layout, reference, torch.ones(1, 1, 1, 1, dtype=torch.bool))
-
-    right = judge(draw_draft(photo, layout, blue, peach))
-    assert right["layout"] == right["sketch"] == 0
-    assert judge(draw_draft(photo, layout, peach, peach))["hair"] > 10 * right["hair"]
-    assert judge(draw_draft(photo, layout._replace(mouth_opening=line), blue, peach))["sketch"] > 0.02

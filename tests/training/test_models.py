@@ -10,8 +10,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from portrait_style.cli.train import MODELS
-from portrait_style.errors import InputError, SettingError
-from portrait_style.networks.export import read_export
+from portrait_style.datasets.avatars import align_folders
 from portrait_style.parsing.geometry import shrink
 from portrait_style.runtime import load_network, shipped_weights, to_batch
 from portrait_style.training.detector import detector_targets
@@ -25,7 +24,10 @@ cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
 def inputs(model, data):
+    if model == "eyes":
+        align_folders((), (data / "anime",), data / "aligned-anime")
     return {
+        "eyes": {"aligned": data / "aligned-anime"},
         "detector": {"faces": (data / "faces.csv",)},
         "landmarks": {"faces": (data / "faces.csv",), "artworks": (data / "anime",), "vgg": data / "networks"},
         "parser": {"regions": (data / "photos",)},
@@ -58,20 +60,24 @@ def test_training_goes_on_from_the_shipped_file_and_both_forms_agree(model, data
     assert json.loads((tmp_path / "stats.jsonl").read_text().splitlines()[-1])["step"] == 2
     assert (tmp_path / "samples-0000002.png").exists()
 
-    side = {"detector": 192, "landmarks": 160, "parser": 256, "appearance": 96, "skin": 112}.get(model, 128)
+    side = {"detector": 192, "landmarks": 160, "parser": 256, "appearance": 96, "skin": 112, "eyes": 48}.get(model, 128)
     picture = to_batch(shrink(photo[20:240, 40:260], side, side)[None])
-    face = np.concatenate([picture, picture[:, [0, 1, 2, 0]].round() * 0.5], 1)
+    picture = np.stack([picture] * 2, 1) if model == "eyes" else picture
+    draft, reference = picture[:, [0, 1, 2, 0]] if model == "gan" else None, np.concatenate([picture, picture / 9], 1)
     average = restored(MODELS[model](**values), tmp_path).average
 
     def run(weights):
         network = load_network(model, weights)
         if model != "gan":
             return network(picture)[0]
-        code = network(face[:0], np.zeros((0, 64), np.float32), picture)[1]
-        return network(face, code, picture[:0])[0]
+        code = network(draft[:0], np.zeros((0, 16), np.float32), reference)[1]
+        return network(draft, code, reference[:0])[0]
 
-    expected = average(*map(torch.from_numpy, [face, picture] if model == "gan" else [picture]))
-    expected = (expected[0] if model == "landmarks" else expected).numpy()
+    if model == "gan":
+        expected = average.enlarger(average(torch.from_numpy(draft), torch.from_numpy(reference)).clamp(0, 1))
+    else:
+        expected = average(torch.from_numpy(picture))
+    expected = (expected[0] if model in ("landmarks", "eyes") else expected).numpy()
     exported, shipped = run(tmp_path / f"{model}.onnx"), run(shipped_weights(model))
     assert np.abs(exported - expected).mean() < 0.01 * expected.std()
     assert 0 < np.abs(exported - shipped).mean() < 0.3 * shipped.std()
@@ -92,33 +98,6 @@ def test_the_published_recipe_trains_every_layer_and_averages_the_generator(abla
     assert (moves["average.to_rgb.weight"] / moves["generator.to_rgb.weight"]).median().item() == pytest.approx(
         0.001, rel=0.02
     )
-
-
-def test_tidying_moves_the_generator_and_keeps_its_teacher(data, command, tmp_path):
-    values = inputs("gan", data) | {"init": "shipped", "rate": 1e-4}
-    status, _, said = command("train", "gan", *flags(values), "--tidy", "--steps", 2, "--device", "cpu", "-o", tmp_path)
-    assert status == 0, said
-    task = restored(GanOptions(**values, tidy=True), tmp_path)
-    shipped = read_export(shipped_weights("gan"), "gan")[0]["to_rgb.weight"].float()
-    assert torch.equal(task.teacher.to_rgb.weight, shipped)
-    assert not torch.equal(task.generator.to_rgb.weight, shipped)
-    assert task.step()["cel"] < 0.05  # The shipped generator was tidied towards the same drawing.
-    assert read_export(tmp_path / "gan.onnx", "gan")[1]["layout"] == 2
-    with pytest.raises(SettingError, match="tidy needs"):
-        GanOptions(**inputs("gan", data), tidy=True)
-
-
-def test_an_aligned_folder_of_format_1_is_finished_and_trained_on_in_that_format(data, tmp_path):
-    options = GanOptions(**inputs("gan", data), width=0.25)
-    record = {"format": 1, "reshaped": True, "photos": [str(data / "photos")], "anime": [str(data / "anime")]}
-    (tmp_path / "aligned").mkdir()
-    (tmp_path / "aligned" / "aligned.json").write_text(json.dumps(record))
-    task = restored(options, tmp_path)
-    assert task.layout_version == 1
-    assert task.photos[:, 5, 84:98].any() and not task.photos[:, 5, :84].any()
-    assert task.step()["sketch"] > 0
-    with pytest.raises(InputError, match="align into a new folder"):
-        restored(GanOptions(**inputs("gan", data), init="shipped", tidy=True), tmp_path)
 
 
 def test_a_parser_run_without_beards_resumes(data, tmp_path):
@@ -163,9 +142,9 @@ def test_detector_targets_point_at_sure_faces_and_leave_out_doubtful_ones():
 
 
 @cuda
-@pytest.mark.parametrize("model", [*MODELS, "paper", "tidy"])
+@pytest.mark.parametrize("model", [*MODELS, "paper"])
 def test_cuda_replays_steps_and_resumes(model, data, tmp_path, monkeypatch):
-    recipe = {"paper": {"preset": "paper", "width": 1 / 8}, "tidy": {"init": "shipped", "tidy": True}}.get(model, {})
+    recipe = {"paper": {"preset": "paper", "width": 1 / 8}}.get(model, {})
     options = MODELS.get(model, GanOptions)(**inputs("gan" if recipe else model, data), **recipe)
     monkeypatch.setattr(
         pkgutil.resolve_name(f"portrait_style.training.{options.task}"), "export", lambda *_, **__: None

@@ -7,15 +7,15 @@ import { currentPhoto, currentSubject, frameOf, settingOf } from "./work.js";
 export function jobFor({ photo = currentPhoto(), engine = state.work.engine, style = state.work.styles[engine] } = {}) {
   const { work } = state;
   const { controls, followsArtwork } = engineNamed(engine);
-  const { avatar, seeded } = frameOf(work, engine);
-  const settings = { engine, size: work.size, seed: seeded ? work.seed : 0, faces: photo.painted };
+  const { avatar } = frameOf(work, engine);
+  const settings = { engine, size: work.size, seed: work.seed, faces: photo.painted };
   if (avatar) settings.faces = photo.sitter ? [photo.sitter] : [];
   for (const control of controls) {
     const value = settingOf(control, work, engine);
     if (value !== control.default && (!control.needs || settings[control.needs])) settings[control.name] = value;
   }
   const { file, turns, strokes, moves } = photo;
-  const retakes = seeded ? photo.retakes.map(({ width, points }) => ({ width, points })) : [];
+  const retakes = photo.retakes.map(({ width, points }) => ({ width, points }));
   const artwork = followsArtwork ? work.artworks[style] : undefined;
   return { photo: { file, turns, strokes, moves, retakes }, style, artwork, settings };
 }

@@ -17,7 +17,7 @@ const holderOf = (control, work, engine) => work.settings[control.shared ? "shar
 export const settingOf = (control, work = state.work, engine = work.engine) =>
   holderOf(control, work, engine)[control.name] ?? control.default;
 
-/** `{ avatar, seeded }`: whether it shows one face, and whether a seed changes it. */
+/** `{ avatar }`: whether it shows one face. */
 export function frameOf(work = state.work, engine = work.engine) {
   const { controls, frames } = engineNamed(engine);
   const control = controls.find(({ name }) => name === "frame");

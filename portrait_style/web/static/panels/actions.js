@@ -4,7 +4,6 @@ import { catalogue } from "../catalogue.js";
 import { assign, fill, find, make } from "../dom.js";
 import { downloadAll, downloadPicture } from "../downloads.js";
 import { edit, state } from "../state.js";
-import { frameOf } from "../work.js";
 
 function menu(name, options) {
   const select = find(`#${name}`);
@@ -47,7 +46,6 @@ export function actionsPanel() {
   return () => {
     const { photos, size } = state.work;
     for (const draw of menus) draw();
-    find("#again").hidden = !frameOf().seeded;
     assign(find("#download"), { textContent: size ? "Download" : "Download full size" });
     assign(find("#download-all"), { hidden: photos.length < 2, textContent: `Download all ${photos.length}` });
     drawDownloads();

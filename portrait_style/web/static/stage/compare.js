@@ -5,7 +5,7 @@ import { assign, clamp, make, showPicture } from "../dom.js";
 import { photoJob } from "../jobs.js";
 import { drawFaces } from "../panels/people.js";
 import { set, state } from "../state.js";
-import { currentPhoto, frameOf } from "../work.js";
+import { currentPhoto } from "../work.js";
 import { strokeLayer } from "./brush.js";
 import { result } from "./result.js";
 import { retakeTool } from "./retakes.js";
@@ -48,7 +48,6 @@ export function compareView() {
   const divider = make("div", { className: "divider" }, range);
   const earlier = make("div", { className: "before" }, make("div", { className: "sheet" }, before));
   const pane = viewport("The painting", [after, retakes.element, faces], [earlier, divider]);
-  const tools = () => (frameOf().seeded ? TOOLS : TOOLS.slice(0, 1));
 
   function draw(tool) {
     const { painting, space, job, error } = result(pane.zoom);
@@ -62,7 +61,7 @@ export function compareView() {
     range.value = state.divider * 100;
 
     // A retake's stroke shows until the painting has it.
-    const waiting = job && frameOf().seeded ? currentPhoto().retakes.slice(job.photo.retakes.length) : [];
+    const waiting = job ? currentPhoto().retakes.slice(job.photo.retakes.length) : [];
     retakes.draw(
       waiting.map(({ drawn }) => drawn),
       shape,
@@ -75,5 +74,5 @@ export function compareView() {
     return { error, caption: [...(painting?.notes ?? []), hint].join("\n") };
   }
 
-  return { title: "Before and after", element: pane.element, zoom: pane.zoom, tools, draw };
+  return { title: "Before and after", element: pane.element, zoom: pane.zoom, tools: () => TOOLS, draw };
 }

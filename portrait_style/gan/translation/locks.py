@@ -51,15 +51,6 @@ def strands() -> np.ndarray:
 
 
 @functools.cache
-def sheen() -> np.ndarray:
-    """float32 in 0–1: the ragged ring of light around the top of the head."""
-    from_crown, phase = _fan()
-    height = 1 + 3.2 * np.abs(2 * (3 * phase % 1) - 1) * (0.6 + 0.4 * np.sin(5 * phase))
-    ring = np.abs(from_crown.imag - 0.36 * SIZE + 0.004 * from_crown.real**2)
-    return ((height - ring).clip(0, 1) * (np.abs(phase % 1 - 0.5) * 9 - 0.6).clip(0, 1)).astype(np.float32)
-
-
-@functools.cache
 def _fan() -> tuple[np.ndarray, np.ndarray]:
     """Each pixel's place from the crown as x + iy, and its lock: tips lie at whole numbers."""
     x, y = np.meshgrid(*[np.arange(SIZE)] * 2)

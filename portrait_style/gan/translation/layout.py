@@ -1,17 +1,17 @@
-"""What the default generator is told of a photo besides its pixels: its hair, its skin and a sketch of its face."""
+"""What a generator of release 0.1 or 0.2 is told of a photo besides its pixels: hair, skin and a sketch."""
 
 import cv2
 import numpy as np
 
 from portrait_style.filters import disc, filled_from_nearest, smooth
-from portrait_style.gan.locks import in_locks, strands
-from portrait_style.gan.sketch import face_sketch, mouth_sketch
+from portrait_style.gan.translation.locks import in_locks, strands
+from portrait_style.gan.translation.sketch import face_sketch, mouth_sketch
 from portrait_style.networks.architecture import SIZE
 from portrait_style.parsing.geometry import by_triples
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import COARSE, Region, likeliest
 
-# Stored with aligned folders and with generators. In version 1 the sketch shows the mouth alone, and hair has no locks.
+# Stored with generators. In version 1 the sketch shows the mouth alone, and hair has no locks.
 LAYOUT_VERSION = 2
 OUTLINE_SOFTNESS, LEAST_AREA, CROWN_ROWS = 1.6, 130, 26  # In pixels.
 UNDECIDED = 255

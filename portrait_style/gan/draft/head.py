@@ -1,0 +1,68 @@
+"""A face's own axes and measures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from portrait_style.parsing.faces import Face
+from portrait_style.parsing.geometry import EYE_DISTANCE, avatar_frame
+from portrait_style.parsing.refine import cubic
+from portrait_style.threads import cached
+
+
+@dataclass(frozen=True, eq=False)
+class Head:
+    """Its own coordinates run from between the eyes, across and down, in eye distances."""
+
+    face: Face
+    origin: np.ndarray
+    axes: np.ndarray  # Rows: one step across, and one down.
+    unit: float  # In pixels.
+    points: np.ndarray  # The landmarks, in its own coordinates.
+
+    @classmethod
+    def of(cls, face: Face) -> "Head":
+        frame = avatar_frame(face.anchors)
+        unit, origin = frame.side * EYE_DISTANCE, np.array([frame.x, frame.y], np.float32)
+        cos, sin = np.cos(frame.angle), np.sin(frame.angle)
+        axes = np.array([(cos, sin), (-sin, cos)], np.float32) * np.float32(unit)
+        return cls(face, origin, axes, unit, (face.landmarks - origin) @ axes.T / np.float32(unit**2))
+
+    def to_pixels(self, points: np.ndarray) -> np.ndarray:
+        return (points @ self.axes + self.origin).astype(np.float32)
+
+    def from_pixels(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        (a, b), (c, d) = self.axes / np.float32(self.unit**2)
+        x, y = x - self.origin[0], y - self.origin[1]
+        return a * x + b * y, c * x + d * y
+
+    def grid(self, window: tuple[slice, slice]) -> tuple[np.ndarray, np.ndarray]:
+        """Its own x and y for each pixel of a window."""
+        rows, columns = (np.arange(part.start, part.stop, dtype=np.float32) for part in window)
+        return self.from_pixels(columns, rows[:, None])
+
+    @property
+    def middle(self) -> float:
+        """The x of the skull's axis."""
+        return float(self.points[[0, 16], 0].mean())
+
+    @property
+    def smile(self) -> float:
+        """From 0 to 1."""
+        return float(np.clip(5 * (self.points[[62, 66], 1].mean() - self.points[[48, 54], 1].mean()), 0, 1))
+
+    @property
+    def turn(self) -> float:
+        """From −1, facing the picture's left, to 1."""
+        left, right = self.points[[1, 15], 0]
+        return float(np.clip((2 * self.points[30, 0] - left - right) / max(right - left, 0.5), -1, 1))
+
+    @cached
+    def jaw(self) -> np.ndarray:
+        """From ear to ear."""
+        return np.vstack([cubic(self.points[:9]), cubic(self.points[8:17])[1:]])
+
+    @property
+    def outline(self) -> np.ndarray:
+        """The face up to its brows."""
+        return np.vstack([self.jaw, self.points[[26, 24, 19, 17]] - (0, 0.1)])

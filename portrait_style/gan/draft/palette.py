@@ -1,0 +1,54 @@
+"""Each sitter's look: their own, moved towards the reference's."""
+
+import cv2
+import numpy as np
+
+from portrait_style.gan.draft.eyes import iris_colours
+from portrait_style.gan.draft.sitting import Sitting
+from portrait_style.gan.draft.skin import drawn_skin_colour
+from portrait_style.gan.look import Look, hair_tones
+from portrait_style.networks.eye_shape import PLAIN_EYES
+from portrait_style.parsing.people import owners
+from portrait_style.settings import Settings
+
+PLAIN_SHADE = 0.16
+
+
+class Palette:
+    def __init__(
+        self, sitting: Sitting, rgb: np.ndarray, hair: np.ndarray, reference: Look, settings: Settings
+    ) -> None:
+        self._size = rgb.shape[1::-1]
+        self._owners = owners(sitting.portrait) if len(sitting.heads) > 1 else np.zeros((1, 1), np.int32)
+        is_hair = hair * sitting.pictured > 0.99
+        whose = cv2.resize(self._owners, self._size, interpolation=cv2.INTER_NEAREST)[is_hair][::7]
+        strands = rgb[is_hair][::7]
+        strength = 1.0 if settings.strength is None else settings.strength
+        shares = np.multiply(strength, (1, 1, settings.hair == "reference", settings.chosen_skin == "reference", 1))
+        self.looks: list[Look] = []
+        self.brows: list[np.ndarray] = []
+        for number, head in enumerate(sitting.heads):
+            theirs = strands[whose == number]
+            tones = hair_tones(np.percentile(theirs, 60, 0) ** 0.85 if len(theirs) else np.full(3, 0.25))
+            own = Look(
+                np.array(PLAIN_EYES),
+                iris_colours(head, rgb),
+                tones,
+                drawn_skin_colour(head.face),
+                np.array([PLAIN_SHADE]),
+            )
+            look = Look(*(a + (b - a) * share for a, b, share in zip(own, reference, shares, strict=True)))
+            self.looks.append(look)
+            self.brows.append(np.minimum(0.45 * look.hair[0] + 0.3 * tones[0], 0.6 * look.skin))
+        # The same share of dark skin's light would hardly show.
+        self.shade = float(self.looks[0].shade[0] * np.interp(self.looks[0].skin.mean(), (0.35, 0.7), (1.4, 1)))
+
+    def skin(self) -> np.ndarray:
+        return self._by_owner([look.skin for look in self.looks])
+
+    def hair(self) -> list[np.ndarray]:
+        """Pictures of its shadow, its colour and its sheen."""
+        return [self._by_owner([look.hair[tone] for look in self.looks]) for tone in range(3)]
+
+    def _by_owner(self, colours: list[np.ndarray]) -> np.ndarray:
+        return cv2.resize(np.array(colours, np.float32)[self._owners], self._size)

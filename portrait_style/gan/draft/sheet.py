@@ -1,0 +1,102 @@
+"""The two layers of a draft, and shapes to fill them through."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from portrait_style.filters import blend
+from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
+
+SUPERSAMPLING = 4
+Window = tuple[slice, slice]
+
+
+class Shape(NamedTuple):
+    """A float32 mask, which is 0 outside its window."""
+
+    window: Window
+    mask: np.ndarray
+
+    def on(self, region: np.ndarray) -> "Shape":
+        return Shape(self.window, self.mask * region[self.window])
+
+    def mean_of(self, values: np.ndarray) -> np.ndarray:
+        return np.tensordot(self.mask, values[self.window], 2) / (self.mask.sum() + 1e-4)
+
+
+class Sheet:
+    def __init__(self, colours: np.ndarray) -> None:
+        self.colours = colours  # float32 RGB in 0–1.
+        self.lines = np.zeros(colours.shape[:2], np.float32)
+
+    def window(self, points: np.ndarray, margin: float = 2) -> Window:
+        """At least one pixel, wherever the points are."""
+        last = np.array(self.lines.shape[::-1]) - 1
+        (x0, y0), (x1, y1) = np.clip([points.min(0) - margin, points.max(0) + margin], 0, last).astype(int)
+        return np.s_[y0 : y1 + 1, x0 : x1 + 1]
+
+    def shape(self, polygon: np.ndarray, softness: float = 0) -> Shape:
+        rows, columns = window = self.window(polygon, 2 + 2.5 * softness)
+        size = columns.stop - columns.start, rows.stop - rows.start
+        factor = 1 if softness > 1 else SUPERSAMPLING
+        fine = np.zeros((factor * size[1], factor * size[0]), np.uint8)
+        corners = (polygon - (columns.start, rows.start) + 0.5) * factor - 0.5
+        cv2.fillPoly(fine, [fixed_point(corners)], 255, shift=SUBPIXEL_BITS)
+        mask = cv2.resize(fine, size, interpolation=cv2.INTER_AREA) / np.float32(255)
+        return Shape(window, cv2.GaussianBlur(mask, (0, 0), softness) if softness else mask)
+
+    def whole(self, shape: Shape) -> np.ndarray:
+        mask = np.zeros_like(self.lines)
+        mask[shape.window] = shape.mask
+        return mask
+
+    def union(self, polygons: Iterable[np.ndarray], softness: float = 0) -> np.ndarray:
+        mask = np.zeros_like(self.lines)
+        for polygon in polygons:
+            window, part = self.shape(polygon, softness)
+            np.maximum(mask[window], part, out=mask[window])
+        return mask
+
+    def paint(self, shape: Shape | np.ndarray, colour: np.ndarray, cover: float = 1.0) -> None:
+        """With one colour or a picture. It hides the lines beneath."""
+        window, mask = shape if isinstance(shape, Shape) else (np.s_[:, :], shape)
+        under, mask = self.colours[window], mask * np.float32(cover)
+        self.colours[window] = blend(under, _filling(colour, under), mask)
+        self.lines[window] *= 1 - mask
+
+    def tint(self, shape: Shape | np.ndarray, factor: np.ndarray, cover: float = 1.0) -> None:
+        window, mask = shape if isinstance(shape, Shape) else (np.s_[:, :], shape)
+        under = self.colours[window]
+        self.colours[window] = blend(under, under * _filling(factor, under), mask * np.float32(cover))
+
+    def ink(self, shape: Shape | np.ndarray, darkness: float = 1.0) -> None:
+        window, mask = shape if isinstance(shape, Shape) else (np.s_[:, :], shape)
+        np.maximum(self.lines[window], mask * darkness, out=self.lines[window])
+
+
+def _filling(colour: np.ndarray, like: np.ndarray) -> np.ndarray:
+    colour = np.asarray(colour, np.float32)
+    return colour if colour.ndim == 3 else cv2.repeat(colour.reshape(1, 1, 3), *like.shape[:2])
+
+
+def stroke(line: np.ndarray, widths: ArrayLike) -> np.ndarray:
+    """The polygon of a brush stroke whose width passes through `widths`. Many lines take a width for each point."""
+    width = np.atleast_1d(widths)
+    if width.ndim == 1:
+        width = np.interp(np.linspace(0, 1, len(line)), np.linspace(0, 1, len(width)), width)
+    along = np.gradient(line, axis=-2)
+    aside = along[..., ::-1] * (1, -1) * (width / 2 / (np.linalg.norm(along, axis=-1) + 1e-6))[..., None]
+    return np.concatenate([line + aside, (line - aside)[..., ::-1, :]], -2)
+
+
+def oval(middle: ArrayLike, *radii: float) -> np.ndarray:
+    angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+    return np.asarray(middle) + np.column_stack([np.cos(angles), np.sin(angles)]) * radii
+
+
+def step(values: np.ndarray, level: float, softness: float) -> np.ndarray:
+    """0 below the level and 1 above it."""
+    return ((values - np.float32(level)) / np.float32(softness) + 0.5).clip(0, 1)

@@ -1,0 +1,84 @@
+"""Skin in one tone, with cel shadows where the sitter's hair, jaw and light put them."""
+
+import cv2
+import numpy as np
+
+from portrait_style.filters import blurred_within, smooth
+from portrait_style.gan.draft.head import Head
+from portrait_style.gan.draft.masks import Masks, outline, well_within
+from portrait_style.gan.draft.sheet import Shape, Sheet, oval, step, stroke
+from portrait_style.gan.draft.sitting import Sitting
+from portrait_style.parsing.faces import Face
+from portrait_style.parsing.geometry import BROWS, EYES
+
+# Skin in a drawing: hue in degrees and chroma, in Lab. Holding to them takes out coloured light.
+SKIN_HUES, SKIN_CHROMAS = (55, 64), (17, 30)
+SHADOW = np.array([0.7, 1.15, 1.1], np.float32)  # Shadows are warm: what each channel loses, in depths of shade.
+BLUSH = np.array([1.0, 0.88, 0.88])
+
+
+def drawn_skin_colour(face: Face) -> np.ndarray:
+    """In 0–1: the sitter's skin tone as an artist would mix it, which is lighter than life."""
+    lightness, a, b = cv2.cvtColor(face.skin_colour[None, None] / 255, cv2.COLOR_RGB2Lab)[0, 0]
+    hue = np.radians(np.clip(np.degrees(np.arctan2(b, a)), *SKIN_HUES))
+    lightness = np.interp(lightness, (0, 35, 50, 62, 72, 80, 100), (28, 39, 54, 68, 82, 89, 94))
+    chroma = min(np.clip(1.12 * np.hypot(a, b), *SKIN_CHROMAS), (106 - lightness) * 0.95)
+    lab = np.array([[[lightness, chroma * np.cos(hue), chroma * np.sin(hue)]]], np.float32)
+    return cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0, 0]
+
+
+def shade_skin(sheet: Sheet, sitting: Sitting, masks: Masks, light: np.ndarray, shade: float) -> None:
+    unit = sitting.unit
+    heads = sitting.heads
+    parts = [(head, head.points[part]) for head in heads for part in (*BROWS, *EYES, slice(48, 60))]
+    features = sheet.union(
+        [head.to_pixels(oval(part.mean(0), np.ptp(part[:, 0]) / 2 + 0.1, 0.24)) for head, part in parts], 1.5
+    )
+    middles = sheet.union([head.to_pixels(_middle_of_face(head)) for head in heads], 0.13 * unit)
+    necks = sheet.union([head.to_pixels(_under_jaw(head)) for head in heads])
+    for head in heads:
+        for eye in (head.points[part] for part in EYES):
+            cheek = oval(eye.mean(0) * (1.2, 1) + (0, 0.46), 0.6 * np.ptp(eye[:, 0]), 0.11)
+            sheet.tint(sheet.shape(head.to_pixels(cheek), 0.09 * head.unit).on(masks.skin), BLUSH, 0.6)
+    bare = well_within(masks.skin) * (1 - masks.hair - features - masks.beard - masks.glasses).clip(0, 1)
+    bare *= sitting.pictured
+    relief = blurred_within(light, bare, 0.1 * unit) - blurred_within(light, bare, 1.2 * unit)
+    relief /= np.sqrt(np.average(np.square(relief), weights=bare * masks.faces + 1e-6)) + np.float32(0.1)
+    # A shadow in the middle of a face reads as dirt, so shadows creep in from its sides.
+    turned_away = step(relief + 2.2 * middles, -0.3, 0.1)
+    turned_away = 1 - step(smooth(turned_away, 0.06 * unit), 0.5, 0.14)
+    under_hair = np.zeros_like(light)
+    drop = round(0.11 * unit)
+    under_hair[drop:] = (masks.hair + masks.hat)[: len(light) - drop]
+    shadow = np.max([0.75 * turned_away, necks * (1 - masks.faces), under_hair], 0).clip(0, 1)
+    shadow += 0.2 * -relief.clip(-1.5, 1)
+    sheet.colours *= 1 - (shadow * masks.skin)[..., None] * (shade * SHADOW)
+
+
+def _middle_of_face(head: Head) -> np.ndarray:
+    return np.vstack([head.jaw * (0.85, 1) + (0.1 * head.turn, 0), [(0.8, -1.4), (-0.8, -1.4)]])
+
+
+def _under_jaw(head: Head) -> np.ndarray:
+    return np.vstack([head.jaw[6:-6], head.jaw[-7:5:-1] * (0.95, 1) + (-0.1 * head.turn, 0.33)])
+
+
+def draw_ears(sheet: Sheet, head: Head, masks: Masks, shade: float) -> None:
+    """A rim and a hollow, in whatever skin stands out beside the face."""
+    for side, (top, lobe) in ((-1, head.points[[0, 2]]), (1, head.points[[16, 14]])):
+        inner = np.array([top + (0.03 * side, -0.28), lobe + (0.05 * side, 0.08)])
+        window, zone = sheet.shape(head.to_pixels(np.vstack([inner, inner[::-1] + (0.55 * side, 0)])))
+        ear = zone * (masks.skin[window] - masks.hair[window]) > 0.5
+        depth = smooth(cv2.distanceTransform(ear.view(np.uint8), cv2.DIST_L2, 3), 0.03 * head.unit) / head.unit
+        if depth.max() > 0.07:
+            hollow = step(depth, max(0.055, 0.5 * depth.max()), 0.015)
+            x, y = head.grid(window)
+            sheet.tint(Shape(window, hollow), 1 - shade * SHADOW)
+            sheet.ink(Shape(window, outline(hollow) * step(side * (x - top[0]) - (y - top[1]), -0.1, 0.3)), 0.6)
+
+
+def draw_jaw(sheet: Sheet, head: Head, masks: Masks) -> None:
+    """Where the jaw is the skin's edge, it has an outline already."""
+    line = sheet.shape(head.to_pixels(stroke(head.jaw[5:-5], (0.004, 0.02, 0.02, 0.02, 0.004))))
+    clear = step(smooth(masks.skin, 0.035 * head.unit), 0.85, 0.2) * (1 - step(smooth(masks.beard, 3), 0.3, 0.3))
+    sheet.ink(line.on(clear))

@@ -1,0 +1,86 @@
+"""What an avatar takes from its sitter, and what from its reference."""
+
+import cv2
+import numpy as np
+import pytest
+
+import portrait_style as ps
+from portrait_style import Region
+from portrait_style.gan.draft.locks import grain_of
+from portrait_style.gan.look import Look
+from portrait_style.networks.eye_shape import Manner
+
+EYE = np.s_[108:150, 72:118]
+
+
+def avatar(photo, style="azure", size=256, **settings):
+    return np.array(ps.stylize(photo, style, "gan", size=size, **settings)).astype(int)
+
+
+def blue(picture):
+    return picture[..., 2] > picture[..., 0] + 60
+
+
+def relabelled(portrait, old, new):
+    return np.where(portrait.labels == old, new, portrait.labels).astype(np.uint8)
+
+
+def test_shut_eyes_stay_shut(portrait):
+    points = portrait.faces[0].landmarks.copy()
+    points[[37, 38, 43, 44]] = points[[41, 40, 47, 46]]
+    assert blue(avatar(portrait, hair="photo")[EYE]).sum() > 60
+    assert blue(avatar(portrait, hair="photo", points=points[None])[EYE]).sum() == 0
+
+
+def test_the_eyes_look_where_the_sitters_do(portrait):
+    def iris_x(share):
+        rgb = portrait.rgb.copy()
+        for eye in (portrait.faces[0].landmarks[36:42], portrait.faces[0].landmarks[42:48]):
+            cv2.fillPoly(rgb, [eye.round().astype(np.int32)], (230, 230, 230))
+            cv2.circle(rgb, (eye.mean(0) + share * (eye[3] - eye[0])).round().astype(int).tolist(), 4, (0, 0, 0), -1)
+        return np.nonzero(blue(avatar(rgb, hair="photo", points=portrait.faces[0].landmarks[None])[EYE]))[1].mean()
+
+    assert iris_x(0.25) > iris_x(-0.25) + 5
+
+
+@pytest.mark.parametrize("strength", [0, 0.25, 1])
+def test_every_strength_gives_an_eye_with_a_white_and_a_pupil(portrait, strength):
+    eye = avatar(portrait, strength=strength)[120:138, 78:112]
+    assert eye.min(2).max() > 215 and eye.max(2).min() < 70
+
+
+def test_the_size_of_a_references_eyes_is_read_from_its_picture(portrait):
+    def height(name):
+        reference = avatar(portrait, name, skin="reference").astype(np.uint8)
+        eyes = Manner(*Look.unpacked(ps.Stylizer(reference, "gan").engine.prepared_style().prepared["look"]).eyes)
+        return eyes.upper + eyes.lower
+
+    assert height("azure") > 1.3 * height("ash")
+
+
+def test_a_head_covering_is_not_dyed_and_a_mask_stays_on(portrait):
+    assert blue(avatar(portrait)[:100]).mean() > 0.15
+    assert blue(avatar(portrait, labels=relabelled(portrait, Region.HAIR, Region.HAT))[:100]).mean() < 0.01
+    rgb, labels, points = portrait.rgb.copy(), portrait.labels.copy(), portrait.faces[0].landmarks
+    for picture, value in ((rgb, (40, 200, 90)), (labels, int(Region.CLOTH))):
+        cv2.fillPoly(picture, [points[[*range(2, 15), 29]].round().astype(np.int32)], value)
+    mouth = avatar(ps.Portrait(ps.parse(rgb).picture, portrait.faces, known_labels=labels))[178:205, 108:148]
+    assert (mouth[..., 1] > mouth[..., 0] + 60).all()
+
+
+def test_a_bust_shows_a_whole_head_even_from_a_tight_crop(portrait):
+    for photo in (portrait.rgb, portrait.rgb[55:]):
+        alpha = avatar(photo, frame="bust", background="clear")[..., 3]
+        assert alpha[:2].max() < 30 and alpha[:100, [0, -1]].max() < 30
+        assert (alpha[-1] > 200).mean() > 0.6
+
+
+def test_hair_without_a_direction_is_curly():
+    noise, everywhere = (
+        np.random.default_rng(0).normal(size=(128, 128)).astype(np.float32),
+        np.ones((128, 128), np.float32),
+    )
+    coils, strands = (
+        grain_of(cv2.blur(noise, box), everywhere, everywhere, 66).curly.mean() for box in ((2, 2), (2, 25))
+    )
+    assert coils > 0.9 and strands < 0.1
