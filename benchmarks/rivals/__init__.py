@@ -1,0 +1,1 @@
+"""Other people's programs and networks, run from paths outside the checkout."""
