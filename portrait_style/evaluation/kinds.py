@@ -11,13 +11,11 @@ from portrait_style.engine import AVATAR_SIZE
 from portrait_style.evaluation.following import cheek_lightness
 from portrait_style.evaluation.samples import Sample, View, whole_view
 from portrait_style.evaluation.skin_tone import skin_lightness
-from portrait_style.evaluation.workspace import Workspace, array_digest, make_folder
 from portrait_style.gan.alignment import aligned_crop, reference_crop
 from portrait_style.images import Picture
 from portrait_style.networks.architecture import SIZE
 from portrait_style.parsing.geometry import avatar_frame, transform
 from portrait_style.parsing.portrait import Portrait
-from portrait_style.styles.files import SUFFIX, Style, write_style
 
 Parser = Callable[[Sample], Portrait]
 
@@ -42,8 +40,8 @@ class TrackKind(ABC):
         """None for a picture that cannot serve."""
 
     @abstractmethod
-    def parsed_style(self, style: Sample, parse: Parser, workspace: Workspace) -> Portrait | Path:
-        """The style in a form that a Stylizer need not parse."""
+    def stylizer_style(self, style: Sample, parse: Parser) -> Portrait | Path:
+        """What a Stylizer takes to give the pictures that `stylize` gives."""
 
     @abstractmethod
     def cheek_lightness(self, rgb: np.ndarray, photo: Sample) -> float:
@@ -65,7 +63,7 @@ class Paintings(TrackKind):
     def style_view(self, portrait: Portrait) -> View | None:
         return whole_view(portrait) if portrait.faces else None
 
-    def parsed_style(self, style: Sample, parse: Parser, workspace: Workspace) -> Portrait:
+    def stylizer_style(self, style: Sample, parse: Parser) -> Portrait:
         artwork = parse(style)
         _ = artwork.probabilities  # Now, so that it is no part of a photo's time.
         return artwork
@@ -89,13 +87,8 @@ class Avatars(TrackKind):
     def style_view(self, portrait: Portrait) -> View:
         return _head(portrait, reference_crop(portrait))
 
-    def parsed_style(self, style: Sample, parse: Parser, workspace: Workspace) -> Path:
-        aligned = style.views[self.engine].rgb
-        file = workspace.cache_file(array_digest(aligned), SUFFIX)
-        if not file.exists():
-            make_folder(file.parent)
-            write_style(file, Style(Picture(aligned), self.engine))
-        return file
+    def stylizer_style(self, style: Sample, parse: Parser) -> Path:
+        return style.path  # Each generator crops a reference at a size of its own.
 
     def cheek_lightness(self, rgb: np.ndarray, photo: Sample) -> float:
         return cheek_lightness(rgb)

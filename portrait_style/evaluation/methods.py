@@ -61,8 +61,7 @@ class EngineMethod:
         return [self._job, pair.photo.digest, pair.photo.portrait.rgb.shape, pair.style.digest]
 
     def prepare(self, style: Sample) -> Stylizer:
-        """A new Stylizer, for which the style is not parsed again."""
-        return Stylizer(self._kind.parsed_style(style, self.parsed, self._workspace), **self.settings.changed())
+        return Stylizer(self._kind.stylizer_style(style, self.parsed), **self.settings.changed())
 
     def output(self, pair: Pair) -> np.ndarray:
         place = output_place(self.engine, self.name, pair)
@@ -73,7 +72,7 @@ class EngineMethod:
 
     def as_anime(self, pair: Pair) -> np.ndarray:
         """The avatar for FID and KID. It takes the reference's skin, as real anime is the standard there."""
-        if self.settings.skin == "reference":
+        if self.settings.chosen_skin == "reference":
             return self.output(pair)
         place = f"cache/{digest(self.key(pair))}.png"
         return self._workspace.picture(place, self.key(pair), lambda: self._render(pair, skin="reference"))
