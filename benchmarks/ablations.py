@@ -173,6 +173,7 @@ def main(given: argparse.Namespace) -> None:
     if not variants:
         sys.exit("no run finished")
     plan = Plan(
+        shown_pairs=12,
         photos=given.photos,
         references=given.references,
         anime=given.anime,

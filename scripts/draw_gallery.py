@@ -33,6 +33,9 @@ if __name__ == "__main__":
     save("readme", [[Image.fromarray(photo.rgb), *(painted[name] for name in ("oil", "sketch", "pointillist"))]], 360)
     save(
         "avatars",
-        [[ps.stylize(BAREHEADED, name, "gan") for name in ("chestnut", "azure", "sakura", "raven", "blonde")]],
-        256,
+        [
+            [ps.stylize(BAREHEADED, name, "gan") for name in ("chestnut", "azure", "sakura", "umber")],
+            [ps.stylize(photo, name, "gan", frame="bust") for name in ("silver", "raven", "navy", "violet")],
+        ],
+        300,
     )

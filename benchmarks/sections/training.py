@@ -36,7 +36,6 @@ def training(inputs: Inputs) -> None:
         ("appearance", 3, models.AppearanceOptions(pictures=photos, vgg=folder, **shared)),
         ("upscaler", 3, models.UpscalerOptions(anime=unpaired["anime"], **shared)),
         ("gan", 2, models.GanOptions(batch=BATCH, **unpaired)),
-        ("gan, second stage", 2, models.GanOptions(batch=BATCH, init="shipped", tidy=True, **unpaired)),
         ("gan, paper preset", 1, models.GanOptions(batch=1, preset="paper", **unpaired)),
     ):
         kind = pkgutil.resolve_name(f"portrait_style.training.{options.task}")

@@ -42,12 +42,17 @@ class DraftBank:
         grid = view_points(side, device) * reach * flips + middle
         layers = F.grid_sample(self.layers[index] / 255, grid, "bicubic", "border", align_corners=False).clamp(0, 1)
         drawings, colours, lines, skin = layers.split([3, 3, 1, 1], 1)
+        # Lines are made bolder or fainter in the drawing and its reference alike, so that the style code counts.
+        weight = Sampler.per_picture(drawings).log_uniform(0.7, 2.0)
+        drawings = drawings * ((drawings + 0.02) / (colours + 0.02)).clamp(max=1) ** (weight - 1)
+        faces, taken = (self.references[index] / 255).chunk(2, 1)
+        references = torch.cat([faces * (1 - taken) ** (weight - 1), 1 - (1 - taken) ** weight], 1)
         tint = _tint(skin)
         drafts = torch.cat([_rough_colours((colours * tint).clamp(max=1)), _rough_lines(lines)], 1)
         return (
             channels_last(drafts.clamp(0, 1)),
             channels_last((drawings * tint).clamp(max=1)),
-            channels_last(self.references[index] / 255),
+            channels_last(references.clamp(max=1)),
         )
 
 

@@ -21,7 +21,7 @@ from portrait_style.result import Trace
 from portrait_style.settings import Settings
 from portrait_style.styles.files import Style
 
-MOST_DRAFT_PIXELS = 1_300_000
+MOST_DRAFT_PIXELS = 800_000
 # For a large result, a whole photo's faces are drafted up to this many times as large as an avatar's.
 MOST_ZOOM = 1.5
 

@@ -1,10 +1,10 @@
-"""Paints headscarves and face masks onto labelled heads, since the training sets hold hardly any."""
+"""Paints headscarves, hoods and face masks onto labelled heads, since the training sets hold hardly any."""
 
 import cv2
 import numpy as np
 
 import portrait_style as ps
-from portrait_style.datasets.regions import CLOTH, GLASSES, HAIR, HAT
+from portrait_style.datasets.regions import BACKGROUND, CLOTH, GLASSES, HAIR, HAT
 from portrait_style.filters import blend, disc, smooth
 from portrait_style.parsing.geometry import hull_mask, transform
 
@@ -59,6 +59,26 @@ def with_headscarf(
     along = cv2.distanceTransform((~opening).view(np.uint8), cv2.DIST_L2, 3) / frame.side
     colour = random.uniform(0, 1) ** 1.3 * 235 * (1 - random.uniform(0, 0.9) * random.random(3))
     return _laid_over(rgb, _fabric(along, cloth, colour, random), cover, frame.side), np.where(cover, HAT, bits)
+
+
+def with_hood(
+    rgb: np.ndarray, bits: np.ndarray, face: ps.Face, cloth: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """It hangs loose, so the front of the hair shows within it, and it goes on into the clothes."""
+    side, to_picture = face.frame.side, face.frame.to_picture(1)
+    circle = np.column_stack([turn(np.linspace(0, 2 * np.pi, 40)) for turn in (np.cos, np.sin)])
+    inner = circle * (random.uniform(0.48, 0.62), random.uniform(0.66, 0.8)) - (0, random.uniform(0.03, 0.15))
+    shoulders = np.array([(-1.6, 1.1), (-0.6, 0.55), (0.6, 0.55), (1.6, 1.1), (1.6, 3), (-1.6, 3)])
+    opening = hull_mask(np.vstack([transform(inner, to_picture), face.landmarks[:17]]), bits.shape)
+    cover = hull_mask(transform(inner * random.uniform(1.2, 1.5, 2), to_picture), bits.shape)
+    cover |= hull_mask(transform(shoulders, to_picture), bits.shape) | (bits == HAIR)
+    cover = (smooth(cover.astype(np.float32), 0.07 * side) + 0.1 * _noise(bits.shape, 7, random) > 0.45) & ~opening
+    along = cv2.distanceTransform((~opening).view(np.uint8), cv2.DIST_L2, 3) / side
+    colour = random.uniform(0, 1) ** 1.3 * 235 * (1 - random.uniform(0, 0.9) * random.random(3))
+    lining = opening & (bits == BACKGROUND)
+    rgb = blend(rgb, np.full_like(rgb, (0.3 * colour).astype(np.uint8)), smooth(lining.astype(np.float32), 1.0))
+    hooded = _laid_over(rgb, _fabric(0.6 * along, cloth, colour, random), cover, side)
+    return hooded, np.where(cover | lining, HAT | CLOTH, bits)
 
 
 def with_face_mask(

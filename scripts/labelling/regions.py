@@ -2,7 +2,8 @@
 
 python scripts/labelling/regions.py DATA PARTS OUT
 
-DATA holds the sets, and PARTS their splits from scripts/hold_out.py. Borders come from a set's own labels or from the
+DATA holds the sets, and PARTS their splits from scripts/hold_out.py with hands.py's `hand-marks`.
+Borders come from a set's own labels or from the
 present parser, and what a thing is from the teachers. Where those disagree, a label allows both answers.
 Run it again to go on where it stopped.
 """
@@ -13,7 +14,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from coverings import with_face_mask, with_headscarf
+from coverings import with_face_mask, with_headscarf, with_hood
 from PIL import Image
 from teachers import CHIN_SIDE, chin_view, fitted_heads
 
@@ -118,6 +119,32 @@ def label_heads(labeller: Labeller, data: Path, parts: Path) -> None:
         labeller.save("photos", f"celeba-{file.stem}", portrait.rgb, bits)
 
 
+def label_hoods(labeller: Labeller, data: Path, parts: Path) -> None:
+    cloths = cloth_samples(parts / "ccp/train")
+    for file, portrait in labeller.unlabelled(labelled_pictures(data / "celebamask-hq/train")[3000:3300], "hooded"):
+        random, bits = np.random.default_rng(int(file.stem)), read_allowed_regions(file, "celebamask")
+        if portrait.faces:
+            hooded = with_hood(portrait.rgb, bits, portrait.faces[0], cloths[random.integers(len(cloths))], random)
+            labeller.save("hoods", f"hooded-{file.stem}", *hooded)
+
+
+def label_hands(labeller: Labeller, data: Path, parts: Path) -> None:
+    for name, part, scheme in (
+        ("celebamask-hq", "train", "celebamask"),
+        ("eg1800", "train", "person"),
+        ("selfie2anime", "trainA", None),
+    ):
+        marks = {file.stem: file for file in (parts / "hand-marks" / name).glob("*.png")}
+        files = [file for file in labelled_pictures(data / name / part) if file.stem in marks]
+        for file, portrait in labeller.unlabelled(files, f"hand-{name}"):
+            given = ANYTHING if scheme is None else read_allowed_regions(file, scheme)
+            bits = np.array(given) if scheme == "celebamask" else labeller.regions(portrait, given, 100)
+            mark = np.array(Image.open(marks[file.stem]))
+            bits = np.where(bits & SKIN, bits | BEARD, bits)
+            bits = np.select([mark == 2, mark == 1], [SKIN, bits | SKIN | CLOTH], bits)
+            labeller.save("hands", f"hand-{name}-{file.stem}", portrait.rgb, bits)
+
+
 def label_photos(labeller: Labeller, data: Path, parts: Path) -> None:
     for file, portrait in labeller.unlabelled(labelled_pictures(data / "eg1800/train")[:1000], "eg1800"):
         bits = labeller.regions(portrait, read_allowed_regions(file, "person"), 256)
@@ -151,5 +178,5 @@ def label_artworks(labeller: Labeller, data: Path, parts: Path) -> None:
 if __name__ == "__main__":
     data, parts, output = map(Path, sys.argv[1:])
     labeller = Labeller(data, parts, output)
-    for label in (label_heads, label_artworks, label_photos):
+    for label in (label_heads, label_hoods, label_hands, label_artworks, label_photos):
         label(labeller, data, parts)

@@ -20,7 +20,7 @@ def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np
     beard, on_skin = masks.beard[window], masks.skin[window]
     if (beard > 0.4).sum() < 0.02 * unit**2:
         return
-    mirrored = _mirror(head, window)
+    mirrored = head.mirror(window)
     logs = _against_cheeks(head, rgb, window)
     unlike = np.hypot(logs.mean(2), 2.5 * (logs[..., 2] - logs[..., 0]))
     # It must show on both sides, or a shadow would pass for one.
@@ -34,7 +34,9 @@ def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np
     evidence = step(beard, 0.25, 0.4) * (0.35 + 0.65 * (unlike / max(typical, 0.25)).clip(max=1.3))
     full = step(smooth(evidence, 0.03 * unit), 0.5, 0.1) * on_skin * (1 - under_lip)
     colour = np.exp(Shape(np.s_[:, :], full * unlike).mean_of(logs)) * skin
-    colour = (0.75 * colour + 0.25 * colour.mean()).clip(0.17, 0.92)
+    # Beside ruddy cheeks a grey beard seems blue, and none is.
+    warmth = np.clip((colour[0] - colour[2]) / (colour.mean() + 0.05), 0.06, 0.7)
+    colour = (np.clip(colour.mean(), 0.18, 0.88) * (1 + warmth * np.array([0.42, -0.06, -0.36]))).clip(max=0.95)
     density = float(np.interp(typical, (0.3, 0.95), (0, 1)))
     sheet.paint(Shape(window, step(smooth(seen, 0.04 * unit), 0.3, 0.4) * on_skin), colour, 0.22)
     x, y = head.grid(window)
@@ -45,15 +47,6 @@ def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np
     sheet.paint(Shape(window, tufts.mask), colour * (1 + 0.25 * tufts.lean[..., None]), 0.3 + 0.66 * density)
     lines = np.maximum(tufts.lines * tufts.mask * (0.18 + 0.27 * density), outline(tufts.mask) * 0.5 * density**2)
     sheet.ink(Shape(window, lines))
-
-
-def _mirror(head: Head, window: Window) -> np.ndarray:
-    """For each pixel of the window, its counterpart on the face's other side."""
-    x, y = head.grid(window)
-    left, middle, right = head.points[2, 0] - 0.05, head.points[[51, 57], 0].mean(), head.points[14, 0] + 0.05
-    knots = np.sort([left - 1, left, middle, right, right + 1])
-    corner = np.array([window[1].start, window[0].start], np.float32)
-    return head.to_pixels(np.dstack([np.interp(x, knots, knots[::-1]), y])) - corner
 
 
 def _against_cheeks(head: Head, rgb: np.ndarray, window: Window) -> np.ndarray:

@@ -55,7 +55,7 @@ def draft_of(sitting: Sitting, reference: Look, settings: Settings) -> tuple[np.
         features.draw_nose(palette.shade)
         features.draw_mouth(look.skin)
         features.draw_brows(brow_colour, eye_top(manner))
-        draw_eyes(sheet, head, light, masks.skin, manner, look.iris)
+        draw_eyes(sheet, head, light, masks, manner, look.iris)
     hair.draw(sheet, *palette.hair())
     for head in sitting.heads:
         draw_glasses(sheet, head, rgb, light, masks.glasses, 1 - masks.hat)

@@ -3,14 +3,16 @@
 import numpy as np
 
 from portrait_style.filters import sample
+from portrait_style.gan.draft.glasses import is_behind_glasses
 from portrait_style.gan.draft.head import Head
+from portrait_style.gan.draft.masks import Masks
 from portrait_style.gan.draft.sheet import Shape, Sheet, oval, stroke
 from portrait_style.networks.eye_shape import PATCH_SIDE, Layers, Manner, Pose, eye_layers, painted_eye
 from portrait_style.parsing.geometry import EYES
 
 HALF_PATCH = PATCH_SIDE / 2
 # An eye's height over its width in the photo, and how far open it is drawn.
-GAPS, OPENNESS = (0.135, 0.165, 0.23, 0.32, 0.45), (0.0, 0.62, 0.85, 1.0, 1.1)
+GAPS, OPENNESS = (0.135, 0.165, 0.23, 0.32, 0.45), (0.0, 0.6, 0.8, 1.0, 1.1)
 LASHES = np.array([0.13, 0.09, 0.1], np.float32)
 
 
@@ -46,15 +48,16 @@ def iris_colours(head: Head, rgb: np.ndarray) -> np.ndarray:
     return np.array([0.25 * colour, 0.6 * colour**1.5], np.float32)
 
 
-def draw_eyes(
-    sheet: Sheet, head: Head, light: np.ndarray, visible: np.ndarray, manner: Manner, iris: np.ndarray
-) -> None:
+def draw_eyes(sheet: Sheet, head: Head, light: np.ndarray, masks: Masks, manner: Manner, iris: np.ndarray) -> None:
     eyes = [head.points[part] for part in EYES]
     widths = np.array([np.linalg.norm(eye[3] - eye[0]) for eye in eyes]) + 1e-3
     gaps = np.array([(eye[[5, 4], 1] - eye[[1, 2], 1]).mean() for eye in eyes]) / widths.mean()
     openness = np.interp(gaps, GAPS, OPENNESS)
     if np.ptp(gaps) < 0.12:  # Only a wink sets them apart.
         openness[:] = np.interp(gaps.mean(), GAPS, OPENNESS)
+    visible = masks.skin
+    if is_behind_glasses(head, masks.glasses):  # Frames and glints mislead the landmarks.
+        openness = openness.clip(0.75)
     slant = np.mean([(eyes[0][3] - eyes[0][0])[1], (eyes[1][0] - eyes[1][3])[1]] / widths)
     smile = head.smile
     gaze = np.average([_gaze(head, eye, light) for eye in eyes], weights=widths**2)

@@ -87,7 +87,7 @@ class Features:
             places = line + np.multiply.outer(np.arange(-5, 6), aside)[:, None]
             profile = np.median(self._seen(self._light, places), 1)
             depths = np.minimum(profile[:-4], profile[4:]) * 0.6 + 0.2 * (profile[:-4] + profile[4:]) - profile[2:-2]
-            depth = np.interp(depths.max(), np.add((0.08, 0.2), 0.08 * self._head.smile), (0, 1)) * (
+            depth = np.interp(depths.max(), np.add((0.055, 0.15), 0.1 * self._head.smile), (0, 1)) * (
                 self._seen(self._visible, places).min() > 0.5
             )
             if depth < 0.2:

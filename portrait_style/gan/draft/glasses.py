@@ -16,6 +16,11 @@ SPREAD = np.array([0.06, 0.07, 0.035, 0.08, 0.08, 0.06, 0.16, 0.07, 0.06])
 CANDIDATES, ROUNDS = 160, 6
 
 
+def is_behind_glasses(head: Head, worn: np.ndarray) -> bool:
+    eyes = np.array([head.points[eye].mean(0) for eye in EYES])
+    return bool(sample(worn, head.to_pixels(eyes[:, None] + [(0, 0.14), (0.2, 0), (-0.2, 0), (0, -0.1)])).mean() > 0.2)
+
+
 def draw_glasses(
     sheet: Sheet, head: Head, rgb: np.ndarray, light: np.ndarray, worn: np.ndarray, uncovered: np.ndarray
 ) -> None:
@@ -24,8 +29,7 @@ def draw_glasses(
     def seen(values: np.ndarray, places: np.ndarray) -> np.ndarray:
         return sample(values, head.to_pixels(places))
 
-    eyes = np.array([head.points[eye].mean(0) for eye in EYES])
-    if seen(worn, eyes[:, None] + [(0, 0.14), (0.2, 0), (-0.2, 0), (0, -0.1)]).mean() < 0.35:
+    if not is_behind_glasses(head, worn):
         return
     lenses = _fitted(head, light, worn)
     middles = lenses.mean(1, keepdims=True)

@@ -41,6 +41,14 @@ class Head:
         rows, columns = (np.arange(part.start, part.stop, dtype=np.float32) for part in window)
         return self.from_pixels(columns, rows[:, None])
 
+    def mirror(self, window: tuple[slice, slice]) -> np.ndarray:
+        """For each pixel of a window, the place in it of its counterpart on the face's other side."""
+        x, y = self.grid(window)
+        left, middle, right = self.points[2, 0] - 0.05, self.points[[28, 51, 57], 0].mean(), self.points[14, 0] + 0.05
+        knots = np.sort([left - 1, left, middle, right, right + 1])
+        corner = np.array([window[1].start, window[0].start], np.float32)
+        return self.to_pixels(np.dstack([np.interp(x, knots, knots[::-1]), y])) - corner
+
     @property
     def middle(self) -> float:
         """The x of the skull's axis."""

@@ -34,10 +34,10 @@ def grain_of(light: np.ndarray, mask: np.ndarray, seen: np.ndarray, unit: float)
     fine, near, middling = (blurred_within(light, seen, sigma) for sigma in (2.0, 0.03 * unit, 0.09 * unit))
     tensors = smooth(_structure((light - fine) * seen) / np.float32(0.015**2), 4.0)
     x, y, energy = cv2.split(smooth(tensors, 4.5))
-    agreement = blurred_within(cv2.magnitude(x, y) / (energy + 1e-4), seen, unit)
+    agreement = blurred_within(cv2.magnitude(x, y) / (energy + 1e-4), seen, 3 * unit)
     far = smooth(tensors, 9.0)
     x, y, _ = cv2.split((0.6 * tensors + far) / (far[..., 2:] + 0.3) + 100 * smooth(_structure(smooth(mask, 4)), 10))
-    return Grain(cv2.merge([x + 0.02, y]), 1 - step(agreement, 0.33, 0.06), spread(near - middling, seen))
+    return Grain(cv2.merge([x + 0.02, y]), 1 - step(agreement, 0.33, 0.03), spread(near - middling, seen))
 
 
 def spread(values: np.ndarray, seen: np.ndarray) -> np.ndarray:

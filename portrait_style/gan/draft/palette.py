@@ -41,7 +41,7 @@ class Palette:
             self.looks.append(look)
             self.brows.append(np.minimum(0.45 * look.hair[0] + 0.3 * tones[0], 0.6 * look.skin))
         # The same share of dark skin's light would hardly show.
-        self.shade = float(self.looks[0].shade[0] * np.interp(self.looks[0].skin.mean(), (0.35, 0.7), (1.4, 1)))
+        self.shade = float(self.looks[0].shade[0] * np.interp(self.looks[0].skin.mean(), (0.35, 0.7), (1.25, 1)))
 
     def skin(self) -> np.ndarray:
         return self._by_owner([look.skin for look in self.looks])

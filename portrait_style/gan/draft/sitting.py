@@ -19,8 +19,8 @@ from portrait_style.threads import cached
 CELL = 4  # The warp is worked out for cells of this many pixels.
 # Heights in a drawn head, in eye distances, and how much further down the photo has the same part.
 HEIGHTS = (-2.0, -0.9, -0.42, 0.0, 0.25, 0.88, 1.5, 2.2)
-DROPS = (-0.3, -0.04, 0.08, 0.0, -0.02, 0.16, 0.3, 0.27)
-JAW_NARROWING = 0.17
+DROPS = (-0.24, -0.02, 0.08, 0.0, -0.02, 0.16, 0.3, 0.27)
+JAW_NARROWING = 0.14
 EDGE_INSET = 0.05  # In eye distances: the parser is unsure this near the photo's edge.
 
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from portrait_style.filters import blurred_within, smooth
+from portrait_style.filters import blurred_within, sample, smooth
 from portrait_style.gan.draft.head import Head
 from portrait_style.gan.draft.masks import Masks, outline, well_within
 from portrait_style.gan.draft.sheet import Shape, Sheet, oval, step, stroke
@@ -12,8 +12,9 @@ from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import BROWS, EYES
 
 # Skin in a drawing: hue in degrees and chroma, in Lab. Holding to them takes out coloured light.
-SKIN_HUES, SKIN_CHROMAS = (55, 64), (17, 30)
+SKIN_HUES, SKIN_CHROMAS = (53, 62), (17, 30)
 SHADOW = np.array([0.7, 1.15, 1.1], np.float32)  # Shadows are warm: what each channel loses, in depths of shade.
+MODELLING = 0.55  # Its depth, beside that of a cel shadow.
 BLUSH = np.array([1.0, 0.88, 0.88])
 
 
@@ -21,7 +22,7 @@ def drawn_skin_colour(face: Face) -> np.ndarray:
     """In 0–1: the sitter's skin tone as an artist would mix it, which is lighter than life."""
     lightness, a, b = cv2.cvtColor(face.skin_colour[None, None] / 255, cv2.COLOR_RGB2Lab)[0, 0]
     hue = np.radians(np.clip(np.degrees(np.arctan2(b, a)), *SKIN_HUES))
-    lightness = np.interp(lightness, (0, 35, 50, 62, 72, 80, 100), (28, 39, 54, 68, 82, 89, 94))
+    lightness = np.interp(lightness, (0, 35, 50, 61, 68, 78, 100), (28, 39, 54, 68, 80, 88, 94))
     chroma = min(np.clip(1.12 * np.hypot(a, b), *SKIN_CHROMAS), (106 - lightness) * 0.95)
     lab = np.array([[[lightness, chroma * np.cos(hue), chroma * np.sin(hue)]]], np.float32)
     return cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0, 0]
@@ -51,7 +52,14 @@ def shade_skin(sheet: Sheet, sitting: Sitting, masks: Masks, light: np.ndarray, 
     drop = round(0.11 * unit)
     under_hair[drop:] = (masks.hair + masks.hat)[: len(light) - drop]
     shadow = np.max([0.75 * turned_away, necks * (1 - masks.faces), under_hair], 0).clip(0, 1)
+    modelling = blurred_within(light, bare, 0.16 * unit) - blurred_within(light, bare, 0.045 * unit)
+    modelling *= smooth(bare, 0.05 * unit) * middles * (1 - shadow)
     shadow += 0.2 * -relief.clip(-1.5, 1)
+    for head in heads:
+        # The face's own modelling tells its age and build. What shows on one side alone is the light's.
+        window = sheet.window(head.to_pixels(_middle_of_face(head)), 0.3 * head.unit)
+        both = 0.6 * modelling[window] + 0.4 * sample(modelling[window], head.mirror(window))
+        shadow[window] += MODELLING * np.tanh(both / (3 * both.std() + 0.06)).clip(-0.4)
     sheet.colours *= 1 - (shadow * masks.skin)[..., None] * (shade * SHADOW)
 
 
