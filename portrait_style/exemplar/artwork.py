@@ -8,8 +8,8 @@ import weakref
 import cv2
 import numpy as np
 
+from portrait_style.exemplar.accents import head_contrasts
 from portrait_style.exemplar.brushwork import STROKE_GAIN, calm, interior, strokes_of
-from portrait_style.exemplar.dabs import with_dabs
 from portrait_style.exemplar.guides import Subject
 from portrait_style.exemplar.layout import Placement, lay_out
 from portrait_style.exemplar.margins import painted_area
@@ -45,7 +45,7 @@ class Artwork:
         # Through a weak reference, or a cycle would hold each artwork's pixels until the next garbage collection.
         weak = weakref.proxy(self)
         self.source = functools.lru_cache(4)(functools.partial(Artwork._lay_out, weak))
-        # A new brush size keeps the copy that paints the face.
+        # Placements that differ only in their brush may share a copy.
         self._copy = functools.lru_cache(2)(functools.partial(Artwork._make_copy, weak))
 
     def __reduce__(self) -> tuple[type, tuple[Portrait]]:
@@ -71,7 +71,7 @@ class Artwork:
             mirrored=turns[0] * turns[1] < -0.004,
             guides=tuple(name for name, weight in recipe.weights.items() if weight) or ("semantic",),
             published=recipe.published,
-            part_share=recipe.part_share * bool(self.portrait.faces),
+            face_to_face=bool(self.portrait.faces),
             brush=settings.brush,
             settings=tuple((name, getattr(settings, name)) for name in relevant),
         )
@@ -92,14 +92,14 @@ class Artwork:
             labels, inside = materials.labels, materials.usable
             assert inside is not None
             paint = strokes_of(colours, materials)
-            usable = _or_else(inside & calm(paint, materials, portrait.faces[:1]), inside)
-            # Around a small face, dabs keep in proportion to the picture.
-            dabbed = Materials(labels, max(materials.unit, placement.pixels**0.5 / 4), usable)
-            paint = with_dabs(paint, colours, dabbed, self.palette)
+            usable = _or_else(inside & calm(paint, materials), inside)
             relief = cv2.copyTo((paint[..., 0] - np.float32(128)) / np.float32(STROKE_GAIN), inside)
         shade, materials = cv2.extractChannel(colours, 0), Materials(labels, placement.unit, usable)
-        subject = Subject(portrait, materials, settings, placement.part_share, shade, relief)
-        return Source(paint, usable, labels, subject.guides(placement.guides), (piece,))
+        subject = Subject(portrait, materials, settings, placement.published, placement.face_to_face, shade, relief)
+        contrasts = (
+            head_contrasts(self.portrait.rgb, self.portrait.faces[0], placement.unit) if portrait.faces else None
+        )
+        return Source(paint, usable, labels, subject.guides(placement.guides), (piece,), contrasts)
 
     def _piece(self, scale: float, flipped: bool, photo_pixels: float) -> Piece:
         """The artwork at `scale`, cut down around its face if that is much larger than the photo."""

@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -23,16 +22,17 @@ from portrait_style.exemplar.materials import (
 )
 from portrait_style.exemplar.source import Source
 from portrait_style.filters import disc, look_up, smooth, square
-from portrait_style.parsing.faces import Face
-from portrait_style.parsing.geometry import Frame, hull_mask, mirrored
+from portrait_style.parsing.geometry import Frame, mirrored
 from portrait_style.parsing.regions import Region
 
 # Strokes are stored about mid-grey at this gain, so that black ink on white paper fits a byte.
 STROKE_GAIN = 0.7
 # The largest marks that count as strokes, in face sides. Anything broader is left to the underpainting.
-REACHES = {BACKGROUND: 0.16, SKIN: 0.2, HAIR: 0.09, CLOTH: 0.07, HAT: 0.06, BEARD: 0.05}
+REACHES = {BACKGROUND: 0.16, SKIN: 0.1, HAIR: 0.09, CLOTH: 0.07, HAT: 0.06, BEARD: 0.05}
 BORDER = 0.03  # In face sides: this near another material, the artwork's labels cannot be trusted.
 BUSIEST = 1.6  # A passage with more than this many times its material's usual contrast shows a thing, not strokes.
+BUSIEST_SKIN = 1.15  # Or the artwork's wrinkles would be the sitter's.
+NEAR_FEATURES = 0.06  # In face sides.
 LEAST_AREA = 0.05  # In squared face sides: a material with less borrows its strokes.
 # Of each material's swatch: its side in face sides, and its turns in degrees. A negative turn mirrors it.
 SWATCHES = {
@@ -43,30 +43,13 @@ SWATCHES = {
     HAT: (0.5, (0, 60, 120)),
     BEARD: (0.35, (0, 45, 90, 135)),
 }
-GRAIN_SIGMA = 0.018  # In face sides.
-COLOURED_PARTS = (Region.EYE, Region.IRIS, Region.UPPER_LIP, Region.LOWER_LIP, Region.MOUTH)
 
 
 def strokes_of(colours: np.ndarray, materials: Materials) -> np.ndarray:
     """A scarce material keeps only its smaller marks, since larger ones would be seen to repeat."""
     reaches = {one: reach * (0.45 + 0.55 * min(materials.area(one) ** 0.5, 1)) for one, reach in REACHES.items()}
     under = materials.broad(colours, reaches | {SKIN: REACHES[SKIN]})
-    strokes = cv2.addWeighted(colours, STROKE_GAIN, under, -STROKE_GAIN, 128, dtype=cv2.CV_8U)
-    # The colours of eyes and lips are the sitter's, and the artwork's would turn up in any dark crease.
-    coloured = cv2.dilate(among(materials.labels, COLOURED_PARTS), square(0.02 * materials.unit))
-    strokes[coloured > 0, 1:] = 128
-    return strokes
-
-
-def signed(strokes: np.ndarray) -> np.ndarray:
-    """int16, about 0."""
-    return np.subtract(strokes, 128, dtype=np.int16)
-
-
-def grain_of(strokes: np.ndarray, materials: Materials) -> tuple[np.ndarray, dict[Region, float]]:
-    """The finer band of strokes as int16, and how strong it is in each material."""
-    grain = cv2.subtract(strokes, smooth(strokes, GRAIN_SIGMA * materials.unit), dtype=cv2.CV_16S)
-    return grain, materials.spreads(grain)
+    return cv2.addWeighted(colours, STROKE_GAIN, under, -STROKE_GAIN, 128, dtype=cv2.CV_8U)
 
 
 def interior(labels: np.ndarray, unit: float) -> np.ndarray:
@@ -77,28 +60,27 @@ def interior(labels: np.ndarray, unit: float) -> np.ndarray:
     ).view(np.uint8)
 
 
-def calm(strokes: np.ndarray, materials: Materials, faces: Sequence[Face]) -> np.ndarray:
-    """uint8, 0 on collars, fingers, buttons, stamps and whatever else stands out from its material. A face is kept."""
+def calm(strokes: np.ndarray, materials: Materials) -> np.ndarray:
+    """uint8, 0 on features, collars, fingers, stamps and whatever else stands out from its material."""
     marks = materials.picked(smooth(strokes, 0.012 * materials.unit)).astype(np.float32) - 128
     energy = cv2.transform(marks * marks, np.array([[1.0, 2, 2]]))
     weighted = np.dstack([energy, np.ones_like(energy)])
     kept: np.ndarray = np.zeros(energy.shape, np.uint8)
-    for mask in materials.masks.values():
+    features = cv2.dilate(among(materials.grid_labels, FEATURES), disc(NEAR_FEATURES / materials.cell))
+    for material, whole in materials.masks.items():
+        plain = whole & (features == 0)
+        mask = plain if plain.any() else whole
         sums = smooth(cv2.copyTo(weighted, mask), 0.045 / materials.cell)
         contrast = np.sqrt(sums[..., 0] / (sums[..., 1] + 1e-6))
-        kept |= mask & (contrast <= BUSIEST * np.median(contrast[mask > 0]) + 0.5)
-    kept = cv2.resize(kept, materials.labels.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-    for face in faces:
-        inner = face.landmarks[[1, 4, 8, 12, 15, *range(17, 27)]]
-        kept[hull_mask(inner, kept.shape) & (look_up(materials.labels, GROUPS) == SKIN)] = 1
-    return kept
+        busiest = BUSIEST_SKIN if material == SKIN else BUSIEST
+        kept |= mask & (contrast <= busiest * np.median(contrast[mask > 0]) + 0.5)
+    return cv2.resize(kept, materials.labels.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
 
 
 def swatches(copy: Source, unit: float, wanted: tuple[Region, ...]) -> list[Source]:
     """For each material, its fullest square at several turns, so that strokes can run any way and repeat less."""
     materials = Materials(copy.labels, unit, copy.usable)
-    near_features = cv2.dilate(among(materials.grid_labels, FEATURES), disc(0.05 / materials.cell))
-    plain = {material: mask & (near_features == 0) for material, mask in materials.masks.items()}
+    plain = materials.masks
     areas = {material: cv2.countNonZero(mask) * materials.cell**2 for material, mask in plain.items()}
     enough = min(LEAST_AREA, max(areas.values(), default=0))
     cuts = []
@@ -119,7 +101,7 @@ def swatches(copy: Source, unit: float, wanted: tuple[Region, ...]) -> list[Sour
 def _relabelled(swatch: Source, material: Region) -> Source:
     swatch.labels[:] = material
     if "semantic" in swatch.guides:
-        swatch.guides["semantic"][:] = (*REGION_CODES[material], 0, 0, 0)
+        swatch.guides["semantic"][:] = REGION_CODES[material]
     if "alignment" in swatch.guides and material != SKIN:
         swatch.guides["alignment"][:] = 128
     return swatch

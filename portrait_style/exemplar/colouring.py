@@ -1,9 +1,13 @@
 """How each material's colours in a photo are restated in an artwork's medium. Colours are Y, Cr and Cb."""
 
+from collections.abc import Sequence
+
+import cv2
 import numpy as np
 
 from portrait_style.exemplar.materials import BACKGROUND, BEARD, CLOTH, HAIR, HAT, MATERIALS, SKIN
 from portrait_style.exemplar.palette import Palette
+from portrait_style.parsing.faces import Face
 from portrait_style.parsing.regions import Region
 
 # For each choice of colours, how much of each material's lightness is the photo's.
@@ -12,10 +16,15 @@ OWN_SHARES = {
     "sitter": {BACKGROUND: 0.0, SKIN: 0.85, HAIR: 0.95, CLOTH: 0.8, HAT: 0.85, BEARD: 0.95},
     "photo": dict.fromkeys(MATERIALS, 1.0),
 }
-FAIR_SKIN = 180.0  # In a drawing, this is the bare paper.
+FAIR_SKIN = 155.0  # In a drawing, this is the bare paper.
 # How much of each material's darkness a drawing shows.
-DRAWN_SHADES = {BACKGROUND: 0.15, SKIN: 0.55, HAIR: 0.8, CLOTH: 0.4, HAT: 0.45, BEARD: 0.8}
+DRAWN_SHADES = {BACKGROUND: 0.25, SKIN: 0.65, HAIR: 0.9, CLOTH: 0.55, HAT: 0.55, BEARD: 1.0}
 MOST_CAST = 8.0  # In levels of chroma.
+LEAST_SPREAD = 20.0  # Of lightness, within hair or cloth.
+# This share is made good of a face's dimness, up to so many grey levels, and of its light's colour.
+RELIGHTING, MOST_DIMNESS = 0.6, 36.0
+# Healthy skin: its least saturation, its hues as angles from Cr to Cb, and how far an artwork may turn it.
+PALEST_SKIN, SKIN_HUES, MOST_TURN = 25.0, (-0.8, -0.42), 0.17
 
 
 def own_shares(colours: str, scene: float) -> dict[Region, float]:
@@ -24,33 +33,48 @@ def own_shares(colours: str, scene: float) -> dict[Region, float]:
     return shares | {BACKGROUND: max(shares[BACKGROUND], shares[CLOTH] * scene**2)}
 
 
+def in_good_light(mean: np.ndarray, spread: float, faces: Sequence[Face]) -> np.ndarray:
+    """The skin's mean colour, part of the way to what it would be in an even, white light."""
+    if not faces:
+        return mean
+    tones = np.array([[face.skin_colour for face in faces]], np.uint8)
+    tone = cv2.cvtColor(tones, cv2.COLOR_RGB2YCrCb)[0].mean(0)
+    change = tone - mean
+    change[0] = np.clip(change[0] - 0.5 * spread, 0, MOST_DIMNESS)
+    return mean + change * RELIGHTING
+
+
 def colour_map(
-    material: Region, mean: np.ndarray, spread: float, share: float, scene: float, palette: Palette
+    material: Region, mean: np.ndarray, own: np.ndarray, spread: float, share: float, scene: float, palette: Palette
 ) -> np.ndarray:
     """The (3, 4) affine map for a material of that mean colour and spread of lightness.
 
-    The palette's shading is to be added to its result.
+    `own` is its mean in a good light. The palette's shading is to be added to its result.
     """
-    lightness = _lightness(material, mean[0], spread, share, palette)
-    chroma = _chroma(material, mean[1:], lightness, share, palette) - palette.shading[round(lightness)]
+    lightness = _lightness(material, own[0], share, palette)
+    chroma = _chroma(material, own[1:], lightness, share, palette) - palette.shading[round(lightness)]
     contrast, saturation = _gains(material, spread, share, scene, palette)
     if material == SKIN:  # Or the eyes would run together in black, and the lit cheek in white.
         contrast = min(contrast, (lightness + 8) / (mean[0] + 1), max((248 - lightness) / (1.6 * spread + 1), 0.6))
     gains = np.diag([contrast, saturation, saturation])
     if material == SKIN and share < 1:  # Its lights and shadows are mixed as the artist's are.
-        gains[1:, 0] = palette.warmth * contrast * palette.colourfulness * (1 - 0.85 * share)
+        gains[1:, 0] = palette.warmth * contrast * palette.colourfulness * (1 - 0.5 * share)
     return np.column_stack([gains, np.array([lightness, *chroma]) - gains @ mean])
 
 
-def _lightness(material: Region, own: float, spread: float, share: float, palette: Palette) -> float:
+def _lightness(material: Region, own: float, share: float, palette: Palette) -> float:
     theirs = palette.colours[material][0]
     if material == SKIN:
-        painted = own
-        drawn = (theirs + palette.paper) / 2 - DRAWN_SHADES[SKIN] * max(FAIR_SKIN - own - 0.5 * spread, 0)
+        # Fair skin takes the artwork's key. Dark skin would become another's.
+        fairness = np.interp(own, (105, 150), (0, share < 1))
+        darkening = 0.22 - 0.15 * palette.colourfulness  # In colour, it soon reads as a tan.
+        painted = own + fairness * np.clip(0.5 * (theirs - own), -darkening * own, 0.18 * own)
+        share = float(share > 0)
+        drawn = (theirs + palette.paper) / 2 - np.clip(FAIR_SKIN - own, 0, 70)
     else:
         in_range = palette.darkest_mass + (palette.lightest - palette.darkest_mass) * own / 255
-        painted = own + (in_range - own) * (0.15 if material in (HAIR, BEARD) else 0.3)
-        depth = max(palette.paper - palette.darkest_mass, 120)
+        painted = own + (in_range - own) * (0.15 if material in (HAIR, BEARD) else 0.3 + 0.4 * palette.drawn)
+        depth = max(palette.paper - palette.darkest_mass, 0.75 * palette.paper)
         drawn = palette.paper - DRAWN_SHADES[material] * depth * max(1 - own / 220, 0)
     if material == BACKGROUND:
         theirs += (palette.paper - theirs) * 0.6 * palette.bareness
@@ -62,16 +86,25 @@ def _chroma(material: Region, own: np.ndarray, lightness: float, share: float, p
     if share in (0, 1):
         return own if share else theirs
     if material == SKIN:
-        # Its own hue, at nearly the artist's saturation: any other reads as sickly.
-        saturation = np.linalg.norm(own - 128) + 1e-3
-        wanted = np.clip((saturation + np.linalg.norm(theirs - 128)) / 2, 0.9 * saturation, saturation + MOST_CAST / 2)
-        own, most = 128 + (own - 128) * wanted / saturation, MOST_CAST / 3
-    else:
-        theirs, most = medium + (theirs - medium) * (1 - share), MOST_CAST + 60 * (1 - share) ** 3
+        return medium + (_flesh(own, theirs) - medium) * palette.colourfulness
+    theirs, most = medium + (theirs - medium) * (1 - share), MOST_CAST + 60 * (1 - share) ** 3
+    # A cast shows more in the dark, and on a beard it would stain the skin between the hairs.
+    most *= 0.3 if material == BEARD else np.clip(lightness / 120, 0.5, 1)
     # The artwork lends its cast, but not so much that a colour becomes another.
     cast = theirs - own
     tinted = own + cast * min(1 - 0.5 * share, most / (float(np.linalg.norm(cast)) + 1e-3))
     return medium + (tinted - medium) * palette.colourfulness
+
+
+def _flesh(own: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+    """The sitter's chroma, as near the artist's as still reads as healthy skin."""
+    ours, artists = complex(*(own - 128)), complex(*(theirs - 128))
+    saturation = np.clip(0.4 * abs(ours) + 0.6 * abs(artists), 0.85 * abs(ours), 1.35 * abs(ours))
+    saturation = max(saturation, min(PALEST_SKIN, 1.5 * abs(ours)))
+    hue = np.angle(ours)
+    turn = np.clip(0.7 * np.angle(artists * ours.conjugate()), -MOST_TURN, MOST_TURN)
+    hue = np.clip(hue + turn, min(hue, SKIN_HUES[0]), max(hue, SKIN_HUES[1]))
+    return 128 + saturation * np.array([np.cos(hue), np.sin(hue)])
 
 
 def _gains(material: Region, spread: float, share: float, scene: float, palette: Palette) -> tuple[float, float]:
@@ -81,7 +114,10 @@ def _gains(material: Region, spread: float, share: float, scene: float, palette:
         contrast = scene * min((palette.lightest - palette.darkest) / 255, 55 / (spread + 1))
         saturation = (0.6 * scene + (1 - 0.6 * scene) * share) * palette.colourfulness
         return (contrast + (0.9 - contrast) * share) * drawn, saturation
-    contrast = float(np.clip(1.1 * palette.spreads[material] / (spread + 3), 0.5 + 0.4 * share, 1.2))
+    least = 0.5 + (0.15 if material == SKIN and share < 1 else 0.4) * share
+    contrast = float(np.clip(1.1 * palette.spreads[material] / (spread + 3), least, 1.15))
     if material == SKIN:
         drawn = min(drawn, 1 - 0.25 * palette.inkiness)
+    else:  # The folds of a black suit are still painted.
+        contrast = max(contrast, min(LEAST_SPREAD / (spread + 3), 1.8))
     return contrast * drawn, (1 if share == 1 else 0.25 + 0.7 * share) * palette.colourfulness

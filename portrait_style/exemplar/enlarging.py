@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from portrait_style.exemplar.brushwork import STROKE_GAIN
+from portrait_style.exemplar.features import crisp
 from portrait_style.exemplar.joining import added
 from portrait_style.exemplar.source import Composition, Source, corners
 from portrait_style.filters import smooth
@@ -17,6 +18,7 @@ from portrait_style.settings import Settings
 # The artwork is enlarged no further than this. A larger print gets smaller strokes, which is grain and not blur.
 MOST_ENLARGEMENT = 1.6
 MOST_SOURCE_PIXELS = 16e6
+EDGE_GROWTH = 3.0
 STRIP_ROWS = 256
 SCHEDULE = Schedule((Effort(1, 1, 4, 0.2), Effort(1, 1, 8, 0.6), Effort(2, 1, 16, 1.0)))
 
@@ -50,13 +52,22 @@ def enlarge(
     )
     if small.gains is None:
         return large
-    painting = cv2.resize(cv2.cvtColor(small.picture, cv2.COLOR_RGB2YCrCb), size, interpolation=cv2.INTER_CUBIC)
+    painting = _without_steps(cv2.cvtColor(small.picture, cv2.COLOR_RGB2YCrCb), size)
     gains = cv2.resize(small.gains, size)
     for top in range(0, size[1], STRIP_ROWS):
         rows = slice(top, top + STRIP_ROWS)
         finer = cv2.subtract(large[rows], coarse[rows], dtype=cv2.CV_16S)
         painting[rows] = cv2.cvtColor(added(painting[rows], finer, gains[rows]), cv2.COLOR_YCrCb2RGB)
     return painting
+
+
+def _without_steps(colours: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Enlarged to `size`. The pixels' steps along each edge are blurred away, and the edge is made firm again."""
+    growth = min(size[0] / colours.shape[1], EDGE_GROWTH)
+    if growth > 2:
+        larger = cv2.resize(colours, None, fx=growth, fy=growth, interpolation=cv2.INTER_CUBIC)
+        colours = crisp(smooth(larger, 0.5 * growth), growth)
+    return cv2.resize(colours, size, interpolation=cv2.INTER_CUBIC)
 
 
 def _with_finer_strokes(strokes: np.ndarray, rgb: np.ndarray, zoom: float) -> np.ndarray:

@@ -11,14 +11,13 @@ from portrait_style.exemplar.materials import (
     BACKGROUND,
     BEARD,
     CLOTH,
-    FEATURES,
     GROUPS,
     HAIR,
     HAT,
     SKIN,
     Materials,
 )
-from portrait_style.filters import look_up, smooth, square, to_bytes
+from portrait_style.filters import look_up, smooth, to_bytes
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import COARSE, Region
 from portrait_style.settings import Settings
@@ -53,7 +52,6 @@ CONTRAST_SIGMA = 0.09
 USUAL_CONTRAST = 10  # In grey levels.
 # A search settles for patches that are blander than it asks for, so a photo asks for more than it shows.
 PHOTO_EMPHASIS = 1.4
-GUIDANCE = {"eyes": 5.0, "face": 0.6, "rest": 0.4}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +61,8 @@ class Subject:
     portrait: Portrait
     materials: Materials
     settings: Settings
-    part_share: float  # Of the facial parts' codes; 0 where the artwork has no face to take them from.
+    published: bool
+    face_to_face: bool  # Whether the artwork has a face to take features from.
     shade: np.ndarray  # Its lightness.
     relief: np.ndarray | None = None  # The part of that which strokes stand for; by default the detail.
 
@@ -91,13 +90,16 @@ class Subject:
 def semantic(subject: Subject) -> np.ndarray:
     """What each pixel is, with soft edges."""
     regions = np.array([REGION_CODES[Region(group)] for group in GROUPS], np.uint8)
-    parts = np.array([PART_CODES.get(region, (0, 0, 0)) for region in Region]) * subject.part_share
-    planes = [
-        smooth(look_up(subject.labels, channel), softness * subject.unit)
-        for table, softness in ((regions, 0.012), (parts.round().astype(np.uint8), 0.007))
-        for channel in table.T
-    ]
-    return cv2.merge(planes)
+    tables = [(regions, 0.012)]
+    if subject.published and subject.face_to_face:
+        tables.append((np.array([PART_CODES.get(region, (0, 0, 0)) for region in Region], np.uint8), 0.007))
+    return cv2.merge(
+        [
+            smooth(look_up(subject.labels, codes), softness * subject.unit)
+            for table, softness in tables
+            for codes in table.T
+        ]
+    )
 
 
 def position(subject: Subject) -> np.ndarray:
@@ -136,7 +138,7 @@ def contrast(subject: Subject) -> np.ndarray:
 def alignment(subject: Subject) -> np.ndarray:
     """On skin, x and y in the frame of the nearest face. They level off away from it, where position matters less."""
     height, width = subject.labels.shape
-    if not (subject.part_share and subject.portrait.faces):
+    if not (subject.face_to_face and subject.portrait.faces):
         return np.full((height, width, 2), 128, np.uint8)
     xs, ys = ((np.arange(side // 6 + 1) + 0.5) * side / (side // 6 + 1) - 0.5 for side in (width, height))
     points = xs + 1j * ys[:, None]
@@ -165,17 +167,6 @@ def structure_tensor(lightness: np.ndarray, sigma: float) -> np.ndarray:
     light = np.log(lightness + np.float32(30))
     dx, dy = (cv2.Scharr(light, cv2.CV_32F, *order, scale=1 / 32) for order in ((1, 0), (0, 1)))
     return smooth(cv2.merge([dx * dx - dy * dy, 2 * dx * dy, dx * dx + dy * dy]), sigma)
-
-
-def guidance(subject: Subject) -> np.ndarray:
-    """How closely to follow the guides at each pixel of a photo: most at the features, least far from the faces."""
-    table = np.full(len(Region), GUIDANCE["rest"], np.float32)
-    table[GROUPS == SKIN] = GUIDANCE["face"]
-    table[list(FEATURES)] = GUIDANCE["eyes"]
-    table[Region.NOSE] = (GUIDANCE["eyes"] * GUIDANCE["face"]) ** 0.5
-    small = look_up(subject.labels[::2, ::2], table)
-    spread = cv2.dilate(small, square(0.015 * subject.unit))
-    return cv2.resize(smooth(spread, 0.015 * subject.unit), subject.labels.shape[::-1])
 
 
 GUIDES: dict[str, Callable[[Subject], np.ndarray]] = {

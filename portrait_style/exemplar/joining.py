@@ -1,115 +1,133 @@
-"""Lays synthesized strokes over the underpainting.
+"""Paints the underpainting over in the artwork's manner, and lays the synthesized strokes on that.
 
 The strokes hold no broad colour of their own, so a patch cannot bring the wrong paint to a region.
 """
 
+from collections.abc import Mapping, Sequence
+
 import cv2
 import numpy as np
 
-from portrait_style.exemplar.brushwork import STROKE_GAIN, grain_of, signed
-from portrait_style.exemplar.materials import BACKGROUND, BEARD, CLOTH, GROUPS, HAIR, HAT, SKIN, blurred_within
+from portrait_style.exemplar.accents import accented
+from portrait_style.exemplar.brushwork import STROKE_GAIN
+from portrait_style.exemplar.facets import Handling, faceted
+from portrait_style.exemplar.materials import BACKGROUND, BEARD, CLOTH, GROUPS, HAIR, HAT, MATERIALS, SKIN, Materials
+from portrait_style.exemplar.presets import Recipe
 from portrait_style.exemplar.source import Source
+from portrait_style.exemplar.touches import Layer
 from portrait_style.exemplar.underpainting import Underpainting
-from portrait_style.filters import look_up, sample, smooth, square, to_bytes
-from portrait_style.parsing.geometry import shrink
+from portrait_style.exemplar.washes import washed
+from portrait_style.filters import look_up, smooth, square, to_bytes
 from portrait_style.parsing.regions import Region
 
-# How closely the painting is held to the photo: at the features in detail, and within each material broadly.
-FEATURE_HOLDS = {Region.GLASSES: 0.6, Region.BROW: 0.35, Region.EYE: 0.7, Region.IRIS: 0.7, Region.NOSE: 0.25}
-FEATURE_HOLDS |= {Region.UPPER_LIP: 0.55, Region.LOWER_LIP: 0.55, Region.MOUTH: 0.65}
-BROAD_HOLDS = {SKIN: 0.45, BEARD: 0.5, HAIR: 0.3}
+# How far each feature is spared by strokes and touches.
+FEATURE_HOLDS = {Region.GLASSES: 0.6, Region.BROW: 0.2, Region.EYE: 0.85, Region.IRIS: 0.85, Region.NOSE: 0.45}
+FEATURE_HOLDS |= {Region.UPPER_LIP: 0.35, Region.LOWER_LIP: 0.35, Region.MOUTH: 0.75}
+LIMB_HOLD, SCENE_HOLD = 0.35, 0.4
+GRAIN_SIGMA = 0.03  # In face sides: broader marks colour the touches, and finer ones lie on top of them.
 MOST_BOLDENING = 1.8
-GRAIN = 1.15
-# In stored grey levels. A bolder pattern that is repeated to fill a region reads as wallpaper.
-BOLDEST = {BACKGROUND: 11.0, CLOTH: 13.0, HAT: 13.0, SKIN: 22.0}
-RAGGEDNESS = {BACKGROUND: 0.016, SKIN: 0.004, HAIR: 0.009, CLOTH: 0.015, HAT: 0.008, BEARD: 0.006}  # In face sides.
-BLOT = (13, 3.0)  # A mark on skin may be this many grey levels too dark, plus this many times the usual stroke.
+# In stored grey levels. A bolder pattern that is repeated to fill a region reads as wallpaper, and on skin as scars.
+BOLDEST = {BACKGROUND: 13.0, CLOTH: 13.0, HAT: 13.0, SKIN: 8.5, HAIR: 17.0, BEARD: 11.0}
+SCARCE_AREAS, SCARCE_SHARES = (0.2, 1.2), (0.45, 1)  # Of that, for an artwork with so many squared face sides of it.
+STRAY, SKIN_STRAY = 4.0, 2.2  # No fine mark is more than this many times as strong as the usual one.
+# How far a broad mark may change Y, Cr and Cb before it reads as a stain.
+BROAD_LIMITS = {SKIN: (8, 5, 5), HAIR: (20, 5, 7), BEARD: (10, 4, 4), CLOTH: (20, 10, 10), HAT: (20, 10, 10)}
+# In grey levels: touches stray by the first where the artwork's strokes are invisible, and at least by the second.
+TOUCH_STRAYS = (15.0, 7.0)
 GAIN_SCALE = 64  # Maps of gains are bytes, in which this is 1.
 
 
-def _stroke_gains(under: Underpainting, strokes: np.ndarray, boldness: dict[Region, float]) -> np.ndarray:
-    """A map that brings strokes up to the artwork's boldness, since a search prefers quiet ones."""
-    materials, gains, hues = under.materials, {}, {}
-    painted = materials.statistics(under.flat)
-    for material, (_, spreads) in materials.statistics(strokes).items():
-        spread = spreads[0] + 0.3
-        # Marks on dark paint differ less than marks on light paint.
-        lightening = (painted[material][0][0] + 40) / (under.palette.colours[material][0] + 40)
-        gain = np.clip(boldness.get(material, 0) / spread, 1, MOST_BOLDENING) * np.clip(lightening, 0.7, 1.4) ** 0.5
-        gains[material] = min(gain, BOLDEST.get(material, np.inf) / spread) / STROKE_GAIN
-        hues[material] = min(gains[material], 1.3 / STROKE_GAIN) * np.clip(lightening, 0.35, 1) ** 0.6
-    of_lightness, of_chroma = (to_bytes(materials.spread_out(part), GAIN_SCALE, 0) for part in (gains, hues))
-    return cv2.merge([of_lightness, of_chroma, of_chroma])
-
-
 def with_strokes(
-    under: Underpainting, strokes: np.ndarray, source: Source, hold: float
+    under: Underpainting, strokes: np.ndarray, source: Source, layers: Sequence[Layer], recipe: Recipe
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The painting in RGB, and the gains that its strokes are left with."""
-    materials, unit = under.materials, under.materials.unit
-    grain, present = grain_of(strokes, materials)
-    extra = {
-        one: np.clip(GRAIN * source.grain.get(one, 0) / (now + 0.2), 1, MOST_BOLDENING) - 1
-        for one, now in present.items()
-    }
-    strokes = added(strokes, grain, cv2.merge([to_bytes(materials.spread_out(extra), GAIN_SCALE, 0)] * 3))
-    gains = _stroke_gains(under, strokes, source.boldness)
-    painting = added(_with_ragged_edges(under, strokes), signed(strokes), gains)
-
-    painting = _without_blots(painting, under, strokes)
-
-    table = np.array([FEATURE_HOLDS.get(region, 0) * hold * GAIN_SCALE for region in Region]).round().astype(np.uint8)
-    held = smooth(cv2.dilate(look_up(materials.labels, table), square(0.015 * unit)), 0.012 * unit)
-    x, y, width, height = cv2.boundingRect(held)
-    if width:
-        faces = np.s_[y : y + height, x : x + width]
-        astray = cv2.subtract(under.full[faces], painting[faces], dtype=cv2.CV_32F)
-        holds = cv2.merge([held[faces]] * 3)
-        painting[faces] = added(painting[faces], smooth(astray, 0.005 * unit), holds)
-        gains[faces] -= cv2.multiply(gains[faces], holds, scale=1 / GAIN_SCALE)
-
-    full, painted = (shrink(picture, *materials.grid_size) for picture in (under.full, painting))
-    astray = cv2.subtract(full, painted, dtype=cv2.CV_32F)
-    holds = look_up(materials.grid_labels, materials.table(BROAD_HOLDS) * np.float32(hold))
-    mending = smooth(astray, 0.035 / materials.cell) * holds[..., None] * np.array([1, 0.6, 0.6], np.float32)
-    if SKIN in materials.masks:  # The artwork's play of colour stays, but must not add up to another skin.
-        drift = blurred_within(astray - mending, materials.masks[SKIN], 0.25 / materials.cell)
-        mending += drift * (GROUPS[materials.grid_labels] == SKIN)[..., None]
-    painting = cv2.add(painting, cv2.resize(mending, painting.shape[1::-1]), dtype=cv2.CV_8U)
+    """The painting in RGB, and the gains that its strokes were laid on with."""
+    materials, held = under.materials, _held(under, recipe.hold)
+    gains = cv2.multiply(_stroke_gains(under, strokes, source), cv2.merge([255 - held] * 3), scale=1 / 255)
+    broad = smooth(strokes, GRAIN_SIGMA * materials.unit)
+    grain = _scaled(cv2.subtract(strokes, broad, dtype=cv2.CV_16S), gains)
+    broad = _scaled(np.subtract(broad, 128, dtype=np.int16), gains)
+    spared = held / np.float32(255)
+    painting = under.inked(_handled(under, _within(broad, materials, BROAD_LIMITS), spared, source, layers, recipe))
+    painting = cv2.add(painting, _without_strays(grain, materials), dtype=cv2.CV_8U)
+    if source.contrasts is not None and under.faces:
+        painting = accented(painting, materials, spared, under.faces[0], source.contrasts)
     return cv2.cvtColor(painting, cv2.COLOR_YCrCb2RGB), gains
 
 
 def added(picture: np.ndarray, change: np.ndarray, gains: np.ndarray) -> np.ndarray:
     """A uint8 picture plus a signed change under a gain for each of its values."""
-    scaled = cv2.multiply(change, gains, scale=1 / GAIN_SCALE, dtype=cv2.CV_16S)
-    return cv2.add(picture, scaled, dtype=cv2.CV_8U)
+    return cv2.add(picture, _scaled(change, gains), dtype=cv2.CV_8U)
 
 
-def _without_blots(painting: np.ndarray, under: Underpainting, strokes: np.ndarray) -> np.ndarray:
-    """On skin, a mark that is far darker than the photo and than the usual stroke would read as a scar or a beard."""
-    materials = under.materials
-    if SKIN not in materials.masks:
-        return painting
-    marks = materials.picked(strokes)[..., 0].astype(np.float32)
-    usual = np.median(np.abs(marks - smooth(marks, 1.0))[materials.masks[SKIN] > 0]) / STROKE_GAIN
-    lightness, *chroma = cv2.split(painting)
-    astray = cv2.subtract(cv2.extractChannel(under.full, 0), lightness, dtype=cv2.CV_32F)
-    excess = (astray - np.float32(BLOT[0] + BLOT[1] * usual)).clip(0) * materials.spread_out({SKIN: 0.85})
-    return cv2.merge([cv2.add(lightness, excess, dtype=cv2.CV_8U), *chroma])
+def _scaled(change: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    return cv2.multiply(change, gains, scale=1 / GAIN_SCALE, dtype=cv2.CV_16S)
 
 
-def _with_ragged_edges(under: Underpainting, strokes: np.ndarray) -> np.ndarray:
-    """A light stroke pushes the light side of an edge forward, and a dark one the dark side, so edges are brushed."""
-    materials, size = under.materials, strokes.shape[1::-1]
-    half, unit = [max(side // 2, 1) for side in size], materials.unit / 2
-    marks, light = (cv2.resize(cv2.extractChannel(one, 0), half).astype(np.float32) for one in (strokes, under.flat))
-    marks = smooth(marks, 0.004 * unit) - smooth(marks, 0.04 * unit)
-    marks /= np.sqrt(smooth(marks * marks, 0.1 * unit) + 4)
-    light = smooth(light, 0.02 * unit)
-    dx, dy = (cv2.Sobel(light, -1, *order) for order in ((1, 0), (0, 1)))
-    # A drawn line is not brushed.
-    reaches = materials.table(RAGGEDNESS) * np.float32(materials.unit * (1 - 0.85 * under.palette.drawn))
-    reach = cv2.resize(smooth(look_up(materials.grid_labels, reaches), 0.02 / materials.cell), half)
-    push = marks.clip(-1.5, 1.5) * reach / (cv2.magnitude(dx, dy) + 2)
-    moves = cv2.resize(cv2.merge([dx * push, dy * push]), size)
-    return sample(under.flat, moves, cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP)
+def _held(under: Underpainting, hold: float) -> np.ndarray:
+    """uint8: how far each place is spared. Skin away from the faces has fingers, which a loose brush would lose."""
+    labels, unit = under.materials.labels, under.materials.unit
+    limbs = cv2.compare(labels, int(SKIN), cv2.CMP_EQ) // 255 * np.uint8(LIMB_HOLD * 255)
+    for frame in (face.frame for face in under.faces):
+        cv2.circle(limbs, (round(frame.x), round(frame.y)), round(frame.side), 0, cv2.FILLED)
+    holds = np.array([FEATURE_HOLDS.get(region, 0) * hold for region in Region]).clip(max=0.95)
+    holds[BACKGROUND] = SCENE_HOLD * under.scene**2 * (not under.palette.is_washed)
+    features = look_up(labels, (255 * holds).astype(np.uint8))
+    return smooth(cv2.dilate(cv2.max(features, limbs), square(0.012 * unit)), 0.01 * unit)
+
+
+def _handled(
+    under: Underpainting, broad: np.ndarray, spared: np.ndarray, source: Source, layers: Sequence[Layer], recipe: Recipe
+) -> np.ndarray:
+    """A painting is brushed, a drawing in one hue is hatched, and a drawing in colour is washed."""
+    palette, materials, looseness = under.palette, under.materials, recipe.looseness
+    if palette.is_washed:
+        shares = dict.fromkeys(MATERIALS, 1.0) | {BACKGROUND: max(under.scene, 0.5)}
+        return cv2.add(washed(under.colours, materials, spared, shares, looseness), broad, dtype=cv2.CV_8U)
+    if palette.is_brushed:
+        most, least = TOUCH_STRAYS
+        strays = {one: max(most**2 - source.boldness.get(one, 0) ** 2 / 2, least**2) ** 0.5 for one in MATERIALS}
+        strays[SKIN] *= 0.8
+        handling = Handling(looseness, strays, 0.35 * palette.colourfulness)
+        colours = washed(under.colours, materials, spared, {SKIN: 1}, looseness)
+    else:
+        handling, colours = Handling(looseness, paper=palette.paper), under.colours
+    return faceted(cv2.add(colours, broad, dtype=cv2.CV_8U), materials, spared, layers, handling)
+
+
+def _stroke_gains(under: Underpainting, strokes: np.ndarray, source: Source) -> np.ndarray:
+    """A map that brings strokes up to the artwork's boldness, since a search prefers quiet ones."""
+    materials, palette, gains, hues = under.materials, under.palette, {}, {}
+    painted = materials.statistics(under.colours)
+    for material, spread in materials.spreads(strokes).items():
+        # Marks on dark paint differ less than marks on light paint.
+        lightening = (painted[material][0][0] + 40) / (palette.colours[material][0] + 40)
+        gain = np.clip(source.boldness.get(material, 0) / (spread + 0.3), 1, MOST_BOLDENING)
+        gain *= np.clip(lightening, 0.5, 1.4) ** 0.5
+        scarcity = np.interp(palette.areas[material], SCARCE_AREAS, SCARCE_SHARES)
+        boldest = BOLDEST[material] * (scarcity if material in (BACKGROUND, CLOTH, HAT) else 1)
+        boldest *= 1 - 0.6 * palette.bareness * (material == BACKGROUND)
+        gains[material] = min(gain, boldest / (spread + 0.3)) / STROKE_GAIN
+        dulling = np.clip(lightening, 0.3, 1) ** (0.8 - 0.5 * palette.drawn)
+        hues[material] = min(gains[material], 1.3 / STROKE_GAIN) * dulling
+    hues[BEARD] = 0.3 * hues.get(BEARD, 0)
+    of_lightness, of_chroma = (to_bytes(materials.spread_out(part), GAIN_SCALE, 0) for part in (gains, hues))
+    return cv2.merge([of_lightness, of_chroma, of_chroma])
+
+
+def _without_strays(grain: np.ndarray, materials: Materials) -> np.ndarray:
+    """A mark that is far bolder than the rest would read as a scar, a hair or a button."""
+    sizes = np.abs(materials.picked(grain))
+    limits = {
+        material: 1 + (SKIN_STRAY if material == SKIN else STRAY) * np.percentile(sizes[mask > 0], 60, 0)
+        for material, mask in materials.masks.items()
+    }
+    return _within(grain, materials, limits)
+
+
+def _within(
+    marks: np.ndarray, materials: Materials, limits: Mapping[Region, Sequence[float] | np.ndarray]
+) -> np.ndarray:
+    """int16 marks, cut off at each material's limit for each channel."""
+    table = np.array([limits.get(Region(group), (40, 40, 40)) for group in GROUPS], np.int16)
+    most = cv2.resize(table.take(materials.grid_labels, 0), marks.shape[1::-1])
+    return cv2.max(cv2.min(marks, most), -most)

@@ -5,12 +5,9 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import cv2
-
-from portrait_style.exemplar.brushwork import grain_of, swatches
-from portrait_style.exemplar.materials import BACKGROUND, CLOTH, FEATURES, MATERIALS, Materials, among
+from portrait_style.exemplar.brushwork import swatches
+from portrait_style.exemplar.materials import BACKGROUND, CLOTH, MATERIALS, Materials, among
 from portrait_style.exemplar.source import Source, side_by_side
-from portrait_style.filters import square
 from portrait_style.parsing.portrait import Portrait
 
 # Beyond this, enlarging an artwork only blurs it.
@@ -26,7 +23,7 @@ class Placement:
     mirrored: bool
     guides: tuple[str, ...]
     published: bool
-    part_share: float
+    face_to_face: bool
     brush: float
     # The settings that matter, since a Settings cannot be hashed.
     settings: tuple[tuple[str, object], ...]
@@ -45,27 +42,22 @@ def lay_out(artwork: Portrait, placement: Placement, copy_at: Callable[[float, b
         )
 
     matching = min(placement.unit / artwork.face_side, MOST_ENLARGEMENT)
-    main = copy_at(matching, placement.mirrored)
-    face = artwork.faces[0].moved(cv2.invertAffineTransform(main.pieces[0].matrix))
     # Around a small face, the surroundings still want strokes in proportion to the picture.
     surrounding = min(max(matching, 0.62 * filling), max(matching, 1.5)) * brush
-    if abs(math.log(surrounding / matching)) < 0.2:
-        return _joined([main, *swatches(main, face.frame.side, MATERIALS)], placement.unit)
+    alike = abs(math.log(surrounding / matching)) < 0.2
+    scale = matching if alike or brush == 1 else surrounding
+    main, side = copy_at(scale, placement.mirrored), artwork.face_side * scale
+    if alike or brush != 1:
+        return _joined([main, *swatches(main, side, MATERIALS)], placement.unit)
 
-    # The first copy keeps the head, or under another brush its features alone, and a second gives the rest.
-    other = copy_at(surrounding, placement.mirrored)
-    handed_over = (BACKGROUND, CLOTH) if brush == 1 else MATERIALS
-    kept = tuple(material for material in MATERIALS if material not in handed_over)
-    extras = [*swatches(other, artwork.face_side * surrounding, handed_over), *swatches(main, face.frame.side, kept)]
-    near_features = cv2.dilate(among(main.labels, FEATURES), square(0.05 * face.frame.side))
-    main = dataclasses.replace(main, usable=main.usable & (among(main.labels, kept) | near_features))
-    other = dataclasses.replace(other, usable=other.usable & among(other.labels, handed_over))
+    other, around = copy_at(surrounding, placement.mirrored), (BACKGROUND, CLOTH)
+    head = tuple(material for material in MATERIALS if material not in around)
+    extras = [*swatches(other, artwork.face_side * surrounding, around), *swatches(main, side, head)]
+    main = dataclasses.replace(main, usable=main.usable & among(main.labels, head))
+    other = dataclasses.replace(other, usable=other.usable & among(other.labels, around))
     return _joined([main.trimmed(), other.trimmed(), *extras], placement.unit)
 
 
 def _joined(parts: list[Source], unit: float) -> Source:
     sheet = side_by_side(parts)
-    materials = Materials(sheet.labels, unit, sheet.usable)
-    return dataclasses.replace(
-        sheet, boldness=materials.spreads(sheet.paint), grain=grain_of(sheet.paint, materials)[1]
-    )
+    return dataclasses.replace(sheet, boldness=Materials(sheet.labels, unit, sheet.usable).spreads(sheet.paint))

@@ -1,7 +1,7 @@
 """Paints one photo in the style of one artwork."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import cv2
@@ -10,12 +10,13 @@ import numpy as np
 from portrait_style.exemplar.artwork import Artwork
 from portrait_style.exemplar.demand import fair_shares
 from portrait_style.exemplar.enlarging import enlarge
-from portrait_style.exemplar.guides import Subject, guidance
+from portrait_style.exemplar.guides import Subject
 from portrait_style.exemplar.joining import with_strokes
 from portrait_style.exemplar.layout import Placement
 from portrait_style.exemplar.materials import Materials, as_published
 from portrait_style.exemplar.presets import choose_recipe
 from portrait_style.exemplar.source import Composition, Source
+from portrait_style.exemplar.touches import Layer, scatter
 from portrait_style.exemplar.underpainting import Underpainting, underpaint
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.patchsynth import Guide, Synthesis, synthesize_with_field
@@ -67,10 +68,11 @@ def compose(
     trace: Trace,
     *,
     placement: Placement | None = None,
+    layers: Sequence[Layer] = (),
     synthesizer: Callable[..., Synthesis] = synthesize_with_field,
     span: tuple[float, float] = (0, 1),
 ) -> Composition:
-    """Paint at the photo's own size. A video holds `placement` still, and its synthesizer has a memory."""
+    """Paint at the photo's own size. A video holds `placement`, carries `layers`, and its synthesizer remembers."""
     placement = placement or place(photo, artwork, settings)
     recipe = choose_recipe(settings, placement.unit)
     tasks: list[Callable[[], Any]] = [
@@ -91,7 +93,7 @@ def compose(
             threads=settings.threads,
             vote=recipe.vote,
             fine_guidance=recipe.fine_guidance,
-            guidance=None if under is None else guidance(subject),
+            schedule=recipe.schedule,
             source_mask=source.usable,
             fair_shares=None if under is None else fair_shares(subject.labels, source),
             progress=trace.report(*span),
@@ -100,7 +102,8 @@ def compose(
     if under is None:
         return Composition(synthesis.picture, synthesis, source, None)
     with trace.stage("joining"):
-        picture, gains = with_strokes(under, synthesis.picture, source, recipe.hold)
+        layers = layers or scatter(photo.rgb.shape[1::-1], placement.unit, settings.brush, settings.seed)
+        picture, gains = with_strokes(under, synthesis.picture, source, layers, recipe)
     return Composition(picture, synthesis, source, gains)
 
 
@@ -113,11 +116,10 @@ def _read(
             Materials(as_published(photo.labels), placement.unit),
             cv2.cvtColor(photo.rgb, cv2.COLOR_RGB2GRAY),
         )
-        return Subject(photo, materials, settings, placement.part_share, shade), None
-    under = underpaint(photo, Materials(photo.labels, placement.unit), artwork.palette, settings)
-    full, flat = (cv2.extractChannel(picture, 0) for picture in (under.full, under.flat))
-    relief = cv2.subtract(full, flat, dtype=cv2.CV_32F)
-    return Subject(photo, under.materials, settings, placement.part_share, full, relief), under
+        return Subject(photo, materials, settings, True, placement.face_to_face, shade), None
+    under = underpaint(photo, placement.unit, artwork.palette, settings)
+    shade = cv2.extractChannel(under.inked(under.colours), 0)
+    return Subject(photo, under.materials, settings, False, placement.face_to_face, shade), under
 
 
 def _stroke_weight(source: Source) -> float:

@@ -14,14 +14,18 @@ LEAST_AREA = 0.04  # In squared face sides: less of a material tells nothing of 
 HUE_VARIETIES = (2.2, 3.2)
 LEAST_RANGE = 185  # Of lightness: a faded original must not give a picture too faint to read.
 BACKDROP_SIDE = 24
+PLAIN_GAMUT = ((118, 98), (163, 140))  # Of Cr and Cb: any medium can mix skin, denim and leaves.
+MUTING = 0.4  # What is left of a chroma beyond that and the artwork's.
 
 
 @dataclass(frozen=True, eq=False)
 class Palette:
     colours: dict[Region, np.ndarray]  # Each material's mean.
+    areas: dict[Region, float]  # In squared face sides.
     spreads: dict[Region, float]  # Of its lightness.
     warmth: np.ndarray  # How the skin's chroma changes with its lightness.
     tint: np.ndarray  # (256, 2): the sitter's usual chroma at each lightness.
+    gamut: np.ndarray  # (2, 2): the least and the most of Cr and Cb.
     darkest: float  # Of the finest marks.
     darkest_mass: float  # Of broad areas.
     lightest: float
@@ -63,9 +67,11 @@ class Palette:
             like_paper *= 1 - colourfulness
         return cls(
             colours={material: mean for material, (mean, _) in own.items()},
+            areas={material: materials.area(material) for material in MATERIALS},
             spreads={material: float(spread[0]) for material, (_, spread) in own.items()},
             warmth=_warmth(masses, materials),
             tint=tint,
+            gamut=np.percentile(masses[everywhere][:, 1:], (2, 98), 0),
             darkest=darkest,
             darkest_mass=float(darkest_mass),
             lightest=float(lightest),
@@ -83,10 +89,29 @@ class Palette:
         return drawn if drawn > 0.2 else 0  # Fainter lines would not be seen, and take a network to find.
 
     @property
+    def is_brushed(self) -> bool:
+        return self.drawn < 0.5
+
+    @property
+    def is_washed(self) -> bool:
+        """A drawing in colour. One that is neither brushed nor washed is hatched."""
+        return not self.is_brushed and self.colourfulness >= 0.5
+
+    @property
     def levels(self) -> np.ndarray:
-        """(256,): how each lightness is painted. Darks are pressed together, and nothing is lighter than bare paper."""
-        toe, top = min(2 * self.darkest + 1, 200), max(self.lightest, 255 - 255 * self.bareness, 201)
-        return np.interp(np.arange(256), (0, toe, top), (0.45 * self.darkest, toe, top)).round().astype(int)
+        """(256,): how each lightness is painted. Both ends are pressed together, and nothing is lighter than paper."""
+        toe, top = np.clip(2 * self.darkest + 1, 45, 199), max(self.lightest, 225 - 225 * self.bareness, 201)
+        knee = max(top - 20 * (1 - self.bareness), 200)
+        return (
+            np.interp(np.arange(256), (0, toe, knee, 256), (0.6 * self.darkest + 8, toe, knee, top)).round().astype(int)
+        )
+
+    @property
+    def chromas(self) -> np.ndarray:
+        """(256, 2): how each Cr and Cb is painted. Those far beyond the artwork's are muted."""
+        values = np.arange(256)[:, None]
+        within = values.clip(np.minimum(self.gamut[0], PLAIN_GAMUT[0]), np.maximum(self.gamut[1], PLAIN_GAMUT[1]))
+        return within + (values - within) * MUTING
 
     @property
     def shading(self) -> np.ndarray:

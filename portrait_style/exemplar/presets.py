@@ -4,15 +4,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from portrait_style.patchsynth import Effort, Schedule
 from portrait_style.patchsynth.voting import Vote
 from portrait_style.settings import Settings
 
 DEFAULT_STRENGTH = 0.5
 
-WEIGHTS = {"semantic": 4.0, "position": 0.0, "tone": 1.0, "contrast": 2.0, "alignment": 4.0, "orientation": 1.5}
+# The underpainting has the form, so the guides are loose enough for strokes to come whole.
+WEIGHTS = {"semantic": 0.9, "position": 0.0, "tone": 0.2, "contrast": 0.15, "alignment": 0.0, "orientation": 0.7}
 UNIFORMITY = 3200.0
-# Tone and contrast draw the features, and firm codes would put the artwork's own in their place.
-PART_SHARE = 0.25
+# Strokes are a texture, which needs a shorter search than a picture does.
+STROKES_SCHEDULE = Schedule(
+    (
+        Effort(0, 0),
+        Effort(2, 1, 4, 0.3, 0, 2),
+        Effort(3, 1, 32, 0.6, 0.5, 2),
+        Effort(4, 1, None, 1.5, 0.5, 2),
+        Effort(6, 1, None, 3, 0.5, 2),
+    )
+)
 # How hard the guides pull on detail of a given size, at the default strength: a pixel's size in face sides, and pull.
 DETAIL_SIZES = (1 / 880, 1 / 440, 1 / 220, 1 / 110, 1 / 55, 1 / 28)
 DETAIL_PULLS = (0.04, 0.08, 0.15, 0.3, 0.6, 1.0)
@@ -24,9 +34,10 @@ class Recipe:
     uniformity: float
     vote: Vote = "average"
     fine_guidance: tuple[float, ...] = ()  # From the finest level up.
+    schedule: Schedule | None = None
     published: bool = False
-    part_share: float = 1.0  # Of the facial parts' codes in the semantic guide.
-    hold: float = 0.0  # How closely the strokes are held to the underpainting's detail.
+    hold: float = 0.0  # How far the features are spared.
+    looseness: float = 1.0  # Of the brush that paints the underpainting over.
 
 
 def choose_recipe(settings: Settings, face_side: float) -> Recipe:
@@ -41,7 +52,7 @@ def choose_recipe(settings: Settings, face_side: float) -> Recipe:
     sizes = 2.0 ** (np.arange(5) + 1.5 * nearness) / face_side
     pulls = np.exp(np.interp(np.log(sizes), np.log(DETAIL_SIZES), np.log(DETAIL_PULLS)))
     # The appearance guide adds nothing beside tone and contrast, so it joins in only when a network is named for it.
-    weights = WEIGHTS | {"appearance": 0.0 if settings.vgg is None else 0.3}
+    weights = WEIGHTS | {"appearance": 0.0 if settings.vgg is None else 0.1}
     weights |= {name: weights[name] * 3.0**nearness for name in ("appearance", "tone", "contrast")}
     fine_guidance = tuple(pulls.tolist())
     return Recipe(
@@ -49,6 +60,7 @@ def choose_recipe(settings: Settings, face_side: float) -> Recipe:
         UNIFORMITY * 2.0**-nearness,
         "contrast",
         fine_guidance,
-        part_share=PART_SHARE,
+        STROKES_SCHEDULE,
         hold=1 + 0.3 * nearness,
+        looseness=1.5**-nearness,
     )

@@ -25,9 +25,8 @@ class Source:
     labels: np.ndarray
     guides: dict[str, np.ndarray]
     pieces: tuple[Piece, ...]
-    # The strength of each material's strokes, and of their finer band.
-    boldness: dict[Region, float] = dataclasses.field(default_factory=dict)
-    grain: dict[Region, float] = dataclasses.field(default_factory=dict)
+    contrasts: np.ndarray | None  # Of the artwork's head, at each size of detail.
+    boldness: dict[Region, float] = dataclasses.field(default_factory=dict)  # Of each material's strokes.
 
     def trimmed(self) -> "Source":
         """A single piece, without its margins of no use."""

@@ -15,6 +15,7 @@ import numpy as np
 from portrait_style.exemplar.artwork import Artwork
 from portrait_style.exemplar.layout import Placement
 from portrait_style.exemplar.painting import compose, place
+from portrait_style.exemplar.touches import Layer, scatter
 from portrait_style.filters import sample, smooth
 from portrait_style.motion import Motion, as_sharp_as, pixel_grid
 from portrait_style.parsing.portrait import Portrait
@@ -41,6 +42,7 @@ class Strokes:
         self._field: np.ndarray | None = None  # float32: fractions of a pixel add up over frames.
         self._strain: np.ndarray | None = None  # What the flow has done to each place since it was painted.
         self._half_source: list[np.ndarray] = []
+        self._layers: list[Layer] = []
         # The last key frame's painting, and from each pixel to its place there.
         self._key: np.ndarray
         self._offsets: np.ndarray
@@ -48,16 +50,27 @@ class Strokes:
     def paint(
         self, photo: Portrait, motion: Motion | None, is_key: bool, settings: Settings, trace: Trace
     ) -> np.ndarray:
+        size = photo.rgb.shape[1::-1]
         if self._placement is None or motion is None or self._outgrown(photo, self._placement):
             self._placement, self._placed_for_face = place(photo, self._artwork, settings), bool(photo.faces)
             self._field, self._strain, self._half_source = None, None, []
+            self._layers = scatter(size, self._placement.unit, settings.brush, settings.seed)
         elif self._field is not None:
             self._field = motion.carry_field(self._field)
             self._strain = motion.strain() + (0 if self._strain is None else motion.carry(self._strain))
-        grid = pixel_grid(*photo.rgb.shape[1::-1])
+            self._layers = [layer.carried(motion, size) for layer in self._layers]
+        grid = pixel_grid(*size)
         if is_key or motion is None or self._field is None:
+            random = np.random.default_rng(settings.seed)
+            self._layers = [layer.evened(size, random) for layer in self._layers]
             painted = compose(
-                photo, self._artwork, settings, trace, placement=self._placement, synthesizer=self._synthesize
+                photo,
+                self._artwork,
+                settings,
+                trace,
+                placement=self._placement,
+                layers=self._layers,
+                synthesizer=self._synthesize,
             )
             assert self._field is not None
             # A vote knows whole pixels only, so slow movement would go in jerks.
@@ -77,7 +90,7 @@ class Strokes:
             return synthesis
         carried = np.rint(self._field)
         start = InitialField(self._renewed(carried, style, guides, options))
-        synthesis = synthesize_with_field(style, guides, **options, schedule=MENDING, initial=start)
+        synthesis = synthesize_with_field(style, guides, **options | {"schedule": MENDING}, initial=start)
         self._field += synthesis.field.astype(np.float32) - carried
         return synthesis
 
@@ -92,19 +105,18 @@ class Strokes:
         halves = [
             Guide(source, _half(guide.target), guide.weight) for source, guide in zip(sources, guides, strict=True)
         ]
-        pull = None if options["guidance"] is None else _half(options["guidance"])
         at_half = {
-            "guidance": pull,
+            "schedule": PROPOSING,
             "fine_guidance": options["fine_guidance"][1:],
             "source_mask": options["source_mask"][::2, ::2],
         }
         past = carried[::2, ::2] / 2
         start = InitialField(past, len(PROPOSING.efforts) - 1)
-        proposal = synthesize_with_field(half_style, halves, **options | at_half, schedule=PROPOSING, initial=start)
+        proposal = synthesize_with_field(half_style, halves, **options | at_half, initial=start)
         places = proposal.field.astype(np.float32)
 
         sigma = MISFIT_SIGMA * self._placement.unit / 2
-        old, new = (smooth(_misfit(halves, field) * (1 if pull is None else pull), sigma) for field in (past, places))
+        old, new = (smooth(_misfit(halves, field), sigma) for field in (past, places))
         worn = old > TOLERANCE[0] * new + TOLERANCE[1] * new.mean()
         strain = functools.reduce(cv2.max, cv2.split(np.abs(self._strain)))
         worn |= cv2.dilate(cv2.resize(strain, worn.shape[::-1]), np.ones((3, 3), np.uint8)) > MOST_STRAIN

@@ -7,53 +7,75 @@ import cv2
 import numpy as np
 
 from portrait_style.exemplar.brushwork import interior
-from portrait_style.exemplar.colouring import colour_map, own_shares
-from portrait_style.exemplar.materials import BACKGROUND, GROUPS, MATERIALS, SKIN, Materials
+from portrait_style.exemplar.colouring import colour_map, in_good_light, own_shares
+from portrait_style.exemplar.features import clear_eyes, clear_mouths, crisp
+from portrait_style.exemplar.limbs import with_limbs
+from portrait_style.exemplar.materials import BACKGROUND, GROUPS, MATERIALS, SKIN, Materials, among
 from portrait_style.exemplar.palette import Palette
 from portrait_style.filters import blend, flattened, look_up, smooth, square
+from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import Region
 from portrait_style.settings import Settings
 
 # The scene that is depicted by default, for a face's side over the picture's, and at least for a group.
-FACE_SHARES, SCENES, GROUP_SCENE = (0.08, 0.17), (0.95, 0.3), 0.8
-FLAT_FACE_SIDE = 48  # The sitter is simplified at this size.
-# The share of the lines that is drawn within the eyes, which the photo itself shows better.
+FACE_SHARES, SCENES, GROUP_SCENE = (0.08, 0.17), (0.95, 0.4), 0.8
+FLAT_FACE_SIDE = 37  # The background is simplified at this size of face.
+# The share of the lines that is drawn within eyes and mouths, which the photo itself shows better.
 EYE_INK = 0.3
+MOST_MODELLING, DEEPEST_MODELLING = 1.6, 12  # A gain on the shadows of a face, and in grey levels.
+EVENING = 0.5  # How much of the differences of hue on skin is taken out.
 
 
 @dataclass(frozen=True, eq=False)
 class Underpainting:
-    full: np.ndarray  # With all of the sitter's detail.
-    flat: np.ndarray  # Without what the strokes are to add.
+    colours: np.ndarray
+    ink: np.ndarray | None  # float32: a drawing's lines, which go on after the colours are painted over.
     materials: Materials
     palette: Palette
+    faces: tuple[Face, ...]
+    scene: float
+
+    def inked(self, colours: np.ndarray) -> np.ndarray:
+        if self.ink is None:
+            return colours
+        pen = np.empty_like(colours)
+        pen[:] = self.palette.darkest, *self.palette.tint[round(self.palette.darkest)]
+        np.minimum(pen[..., 0], colours[..., 0], out=pen[..., 0])
+        return blend(colours, pen, self.ink)
 
 
-def underpaint(photo: Portrait, materials: Materials, palette: Palette, settings: Settings) -> Underpainting:
-    colours, unit = cv2.cvtColor(photo.rgb, cv2.COLOR_RGB2YCrCb), materials.unit
+def underpaint(photo: Portrait, unit: float, palette: Palette, settings: Settings) -> Underpainting:
+    labels, outline = with_limbs(photo)
+    colours, materials = cv2.cvtColor(photo.rgb, cv2.COLOR_RGB2YCrCb), Materials(labels, unit)
     scene = _usual_scene(photo) if settings.scene is None else settings.scene
     shares = own_shares(settings.colours, scene)
     if shares[SKIN] == 1:
-        palette = dataclasses.replace(palette, colourfulness=1.0)
+        palette = dataclasses.replace(palette, colourfulness=1.0, gamut=np.array([[0, 0], [255, 255]]))
     inner = Materials(materials.labels, unit, interior(materials.labels, unit))  # As the artwork was measured.
+    found = materials.statistics(colours) | inner.statistics(colours)
+    own = {material: mean for material, (mean, _) in found.items()}
+    if SKIN in found and 0 < shares[SKIN] < 1:
+        own[SKIN] = in_good_light(own[SKIN], found[SKIN][1][0], photo.faces)
     maps = {
-        material: colour_map(material, mean, spread[0], shares[material], scene, palette)
-        for material, (mean, spread) in (materials.statistics(colours) | inner.statistics(colours)).items()
+        material: colour_map(material, mean, own[material], spread[0], shares[material], scene, palette)
+        for material, (mean, spread) in found.items()
     }
-    matte = photo.matte / np.float32(255)
+    matte = outline / np.float32(255)
     # At the outline a pixel mixes sitter and background, and neither may bring a rim of the other's colour.
     seen = blend(materials.extended(colours, MATERIALS[1:]), colours, matte * matte)
-    near = cv2.dilate(photo.matte, square(0.01 * unit + 1)) / np.float32(64)
+    near = cv2.dilate(outline, square(0.01 * unit + 1)) / np.float32(64)
     ground = blend(colours, materials.extended(colours, (BACKGROUND,)), near.clip(max=1))
 
     groups = materials.nearest_of_sitter()
     sitter = cv2.transform(seen, maps.get(SKIN, np.eye(3, 4)))  # Also for a speck too small to be measured.
     for material in maps.keys() - {BACKGROUND, SKIN}:
         cv2.copyTo(cv2.transform(seen, maps[material]), (groups == material).view(np.uint8), sitter)
+    if SKIN in maps and SKIN in materials.masks:
+        cv2.copyTo(_as_flesh(sitter, materials, maps[SKIN][0, 0], palette), (groups == SKIN).view(np.uint8), sitter)
     sitter = _shaded(sitter, palette)
-    ground = _shaded(cv2.transform(_in_shapes(ground, 1.3 * unit), maps.get(BACKGROUND, np.eye(3, 4))), palette)
+    ground = _shaded(cv2.transform(_in_shapes(ground, unit), maps.get(BACKGROUND, np.eye(3, 4))), palette)
     backdrop = (
         (palette.backdrop - palette.colours[BACKGROUND]) * (1 - shares[BACKGROUND]) * (1 - 0.8 * palette.bareness)
     )
@@ -61,11 +83,23 @@ def underpaint(photo: Portrait, materials: Materials, palette: Palette, settings
     size = colours.shape[1::-1]
     ground = cv2.resize(cv2.add(ground, backdrop, dtype=cv2.CV_8U), size, interpolation=cv2.INTER_CUBIC)
 
-    shapes = cv2.resize(_in_shapes(sitter, unit), size, interpolation=cv2.INTER_CUBIC)
-    # On skin only the broad light is kept, since the artwork's own strokes model a face.
-    shapes = blend(shapes, materials.extended(sitter, (SKIN,), 0.08), materials.spread_out({SKIN: 0.7}))
-    under = Underpainting(blend(ground, sitter, matte), blend(ground, shapes, matte), materials, palette)
-    return _inked(under, photo, max(scene, shares[BACKGROUND])) if palette.drawn else under
+    clear_eyes(sitter, colours, labels, photo.faces, palette)
+    clear_mouths(sitter, colours, materials, palette)
+    ink = _ink(photo, materials, palette, max(scene, shares[BACKGROUND])) if palette.drawn else None
+    return Underpainting(crisp(blend(ground, sitter, matte), 0.007 * unit), ink, materials, palette, photo.faces, scene)
+
+
+def _as_flesh(colours: np.ndarray, materials: Materials, contrast: float, palette: Palette) -> np.ndarray:
+    """A painter evens out the light on a face but keeps its modelling, and mixes no grey for a sheen or a shadow."""
+    modelling = np.clip((1 - 0.4 * palette.drawn) / contrast, 1, MOST_MODELLING)
+    firm = cv2.addWeighted(colours, modelling, materials.extended(colours, (SKIN,), 0.1), 1 - modelling, 0)
+    _, red, blue = materials.statistics(colours)[SKIN][0]
+    lightness, *chroma = cv2.split(colours)
+    plain = smooth(
+        among(materials.labels, (SKIN, Region.NOSE, Region.BROW)) * np.float32(EVENING), 0.008 * materials.unit
+    )
+    even = (blend(one, np.full_like(one, round(mean)), plain) for one, mean in zip(chroma, (red, blue), strict=True))
+    return cv2.merge([np.clip(firm[..., 0], cv2.subtract(lightness, DEEPEST_MODELLING), lightness), *even])
 
 
 def _usual_scene(photo: Portrait) -> float:
@@ -79,7 +113,8 @@ def _shaded(colours: np.ndarray, palette: Palette) -> np.ndarray:
     levels = palette.levels
     table = np.column_stack([levels - np.arange(256), palette.shading[levels]]).round().astype(np.int16)
     shifts = cv2.LUT(cv2.cvtColor(cv2.extractChannel(colours, 0), cv2.COLOR_GRAY2RGB), table[:, None])
-    return cv2.add(colours, shifts, dtype=cv2.CV_8U)
+    muted = cv2.LUT(colours, np.column_stack([np.arange(256), palette.chromas]).round().astype(np.uint8)[:, None])
+    return cv2.add(muted, shifts, dtype=cv2.CV_8U)
 
 
 def _in_shapes(colours: np.ndarray, unit: float) -> np.ndarray:
@@ -88,21 +123,9 @@ def _in_shapes(colours: np.ndarray, unit: float) -> np.ndarray:
     return flattened(shrink(colours, *(max(round(side * scale), 1) for side in colours.shape[1::-1])))
 
 
-def _inked(under: Underpainting, photo: Portrait, scene: float) -> Underpainting:
-    """With an artist's lines, the dark of the irises and the whites beside them."""
-    materials, palette = under.materials, under.palette
+def _ink(photo: Portrait, materials: Materials, palette: Palette, scene: float) -> np.ndarray:
     weights = np.where(GROUPS == BACKGROUND, min(1.5 * scene, 1), 1).astype(np.float32)
-    weights[[Region.EYE, Region.IRIS]] = EYE_INK
+    weights[[Region.EYE, Region.IRIS, Region.MOUTH]] = EYE_INK
     reach = cv2.dilate((materials.labels != BACKGROUND).view(np.uint8), square(0.02 * materials.unit))
     labels = np.where(materials.labels == BACKGROUND, reach, materials.labels)  # The outline is the sitter's.
-    ink = photo.lines * smooth(look_up(labels, weights * palette.drawn), 0.8)
-    pen = np.empty_like(under.flat)
-    pen[:] = palette.darkest, *palette.tint[round(palette.darkest)]
-    np.minimum(pen[..., 0], under.flat[..., 0], out=pen[..., 0])
-    darkness = cv2.LUT(cv2.cvtColor(photo.rgb, cv2.COLOR_RGB2GRAY), (1.3 - np.arange(256, dtype="f") / 140).clip(0, 1))
-    irises = smooth((materials.labels == Region.IRIS) * darkness, 0.8) * np.float32(0.8 * palette.bareness)
-    full, flat = blend(under.full, pen, np.maximum(ink, irises)), blend(under.flat, pen, 0.7 * ink)
-    pen[:] = palette.paper, *palette.tint[round(palette.paper)]
-    whites = smooth((materials.labels == Region.EYE) * (1 - darkness**2), 0.8) * np.float32(0.7 * palette.bareness)
-    full = blend(full, pen, whites)
-    return dataclasses.replace(under, full=full, flat=flat)
+    return photo.lines * smooth(look_up(labels, weights * np.float32(palette.drawn)), 0.8)

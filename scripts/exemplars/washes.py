@@ -37,23 +37,23 @@ def watercolour() -> np.ndarray:
         )
     )
     density = -np.log(target.clip(8) / 255)
-    pigment = density * (0.42 + 0.6 * sitter.features + 0.2 * sitter.masks[CLOTH])[..., None]
+    pigment = density * (0.36 + 0.5 * sitter.features + 0.05 * sitter.masks[CLOTH])[..., None]
     # A face is modelled in flat glazes, each within the last. Loose blots would read as blemishes.
     shade = smooth(sitter.light, 2) + 0.02 * hand.noise(14) + 0.003 * hand.noise(2)
     for level, glaze in ((0.75, "f8e0cc"), (0.68, "f8e4d0"), (0.6, "f4dcd8"), (0.51, "e4dce4"), (0.4, "e0d0d0")):
         wet = smooth((shade < level) * sitter.masks[SKIN], 0.6)
         pigment -= _dried(hand, wet, 5)[..., None] * np.log(rgb(glaze) / 255)
     for region, brush, glazes in (
-        (BACKGROUND, Brush(140, 250, 0.7, 2.5, 0.04, 0.6), "c0e0f6 d8e0f8 d4f0f4 fdf0e4"),
+        (BACKGROUND, Brush(140, 250, 0.7, 2.5, 0.04, 0.6), "b0d8f4 d8d8f8 c8f0ec fdecd4"),
         (BACKGROUND, Brush(11, 12, 0.003, 2, 0), "b8d4ec"),
-        (CLOTH, Brush(40, 210, 0.7, 2, 0.03, 0.15), "a0b8cc a8b4d0 b0c4cc"),
+        (CLOTH, Brush(62, 190, 0.7, 2.3, 0.03, 0.3), "a8c8e0 c8c0e4 c0dcd4"),
         (SKIN, Brush(50, 150, 0.7, 2.5, 0.02, 0.2), "fce0dc fcecd0 f0e8f0"),
-        (HAIR, Brush(24, 170, 0.7, 1.5, 0.08, 0.06), "d8b898 ccb0b0 d4c0a8"),
-        (HAIR, Brush(3.5, 170, 0.13, 1.5, 0.1, 0.08), "504040"),
+        (HAIR, Brush(34, 170, 0.7, 1.7, 0.08, 0.06), "e4c098 d0b4c0 e0c8a8"),
+        (HAIR, Brush(3.5, 170, 0.13, 1.5, 0.1, 0.08), "907068"),
     ):
         for glaze in glazes.split():
             pigment -= _dried(hand, _wetted(hand, region, brush), brush.width / 4)[..., None] * np.log(rgb(glaze) / 255)
-    settling = hand.noise(1) * 0.085
-    pen = sitter.outlines * (1.1 + 0.35 * hand.noise(25)).clip(0) + sitter.features * (0.42 - sitter.light).clip(0) * 2
+    settling = hand.noise(1.2) * 0.06
+    pen = sitter.outlines * (0.75 + 0.3 * hand.noise(25)).clip(0) + sitter.features * (0.42 - sitter.light).clip(0) * 1.2
     pigment = pigment * (1 + settling)[..., None] + pen[..., None] * (0.8, 0.95, 0.9)
     return (rgb("fefbf4") + 2 * hand.noise(1.1)[..., None]) * np.exp(-pigment)

@@ -136,7 +136,8 @@ def test_the_photos_colours_can_be_kept(oil, portrait):
 
 def test_a_larger_brush_gives_larger_strokes(portrait):
     stripes = np.tile(np.repeat(np.uint8([40, 220]), 5), (400, 40))
-    fine, broad = (np.array(ps.stylize(portrait, stripes, brush=brush))[..., 0] > 130 for brush in (0.7, 2))
+    stylizer = ps.Stylizer(stripes)
+    fine, broad = (stylizer.render(portrait, brush=brush).trace.assembled[..., 0] > 128 for brush in (0.7, 2))
     assert np.diff(fine).sum() > 1.5 * np.diff(broad).sum()
 
 

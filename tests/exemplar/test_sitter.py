@@ -9,6 +9,7 @@ from portrait_style import Region
 from portrait_style.filters import blend, smooth
 from portrait_style.images import Picture
 from portrait_style.parsing.geometry import hull_mask
+from portrait_style.parsing.regions import CHANNELS
 
 
 @pytest.fixture(scope="module")
@@ -113,3 +114,40 @@ def test_a_line_drawing_gives_lines_on_bare_paper(portrait, artwork):
     drawn = np.array(ps.stylize(portrait, altered(artwork, drawing)))[..., 1].astype(np.float32)
     assert np.median(drawn) > 205
     assert np.corrcoef((smooth(drawn, 3) - drawn).ravel(), portrait.lines.ravel())[0, 1] > 0.6
+
+
+def test_a_drawing_keeps_a_dark_beard_dark_and_hatches_dark_cloth(portrait):
+    dark = chin_of(portrait) | (portrait.labels == Region.CLOTH)
+    labels = np.where(chin_of(portrait), Region.BEARD, portrait.labels).astype("B")
+    sitter = altered(portrait, np.where(dark[..., None], np.uint8(30), portrait.rgb), labels)
+    drawing = altered(portrait, (245 - 200 * portrait.lines).astype(np.uint8)[..., None].repeat(3, 2))
+    drawn = ps.stylize(sitter, drawing)
+    assert lab(drawn, chin_of(portrait))[0] < 0.6 * lab(drawn, portrait.labels == Region.NOSE)[0]
+    assert sum(grain(drawn, inner(sitter, Region.CLOTH))) > 3 * sum(grain(drawn, inner(sitter, Region.BACKGROUND)))
+
+
+def test_dull_eyes_are_painted_clear(portrait, artwork):
+    eyes = np.isin(portrait.labels, (Region.EYE, Region.IRIS))
+    dull = np.where(eyes[..., None], portrait.rgb // 3 + 60, portrait.rgb)
+    painted = np.array(ps.stylize(altered(portrait, dull), artwork))
+    assert painted[eyes][:, 1].std() > 1.6 * dull[eyes][:, 1].std()
+
+
+def test_no_stroke_comes_from_the_artworks_features(portrait, artwork):
+    eyes = np.isin(artwork.labels, (Region.EYE, Region.IRIS))
+    marked = np.where(eyes[..., None], np.uint8([0, 0, 255]), artwork.rgb)
+    trace = ps.Stylizer(altered(artwork, marked)).render(portrait).trace
+    assert trace.assembled[portrait.coarse == 1][:, 2].max() < 160 < trace.source[..., 2].max()
+
+
+@pytest.mark.parametrize("wall", ["grey", "of the skin's colour"])
+def test_a_hand_that_the_parser_doubted_is_painted_as_skin(portrait, artwork, wall):
+    skin, ground = np.median(portrait.rgb[portrait.labels == Region.NOSE], 0), portrait.labels == Region.BACKGROUND
+    hand = np.zeros_like(ground)
+    hand[150:190, 190:260] = ground[150:190, 190:260]
+    rgb, shares = portrait.rgb.copy(), np.eye(7, dtype=np.float32)[CHANNELS[portrait.labels]]
+    rgb[ground] = 110 if wall == "grey" else skin
+    rgb[hand], shares[hand, :2] = skin, (0.8, 0.2)
+    photo = ps.Portrait(Picture(rgb), portrait.faces, known_probabilities=shares)
+    assert (lab(ps.stylize(photo, artwork), hand)[2] > 10) == (wall == "grey")
+    assert lab(ps.stylize(altered(photo, rgb), artwork), hand)[2] < 10  # A user's labels are obeyed.

@@ -1,0 +1,88 @@
+"""States a face's features as a painter does: with firm edges, and with clear eyes however dim the photo's are."""
+
+import itertools
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from portrait_style.exemplar.materials import SKIN, Materials, among
+from portrait_style.exemplar.palette import Palette
+from portrait_style.filters import blend, disc, smooth, square
+from portrait_style.motion import ramp
+from portrait_style.parsing.faces import Face
+from portrait_style.parsing.geometry import EYES
+from portrait_style.parsing.regions import Region
+
+MOST_EYE_GAIN = 2.2
+MOST_GLOSS = 20  # In grey levels.
+WHITENING = 0.45  # The share of their chroma that the whites of eyes, and teeth, lose.
+LIPS = (Region.UPPER_LIP, Region.LOWER_LIP)
+
+
+def crisp(colours: np.ndarray, radius: float) -> np.ndarray:
+    """Each lightness moves towards the nearer of the darkest and the lightest around it."""
+    lightness, *chroma = cv2.split(colours)
+    lightness = smooth(lightness, 0.3 * radius)
+    low, high = (extreme(lightness, disc(radius)) for extreme in (cv2.erode, cv2.dilate))
+    pushed = cv2.addWeighted(lightness, 2, cv2.addWeighted(low, 0.5, high, 0.5, 0), -1, 0)
+    return cv2.merge([cv2.addWeighted(cv2.min(cv2.max(pushed, low), high), 0.7, lightness, 0.3, 0), *chroma])
+
+
+def clear_eyes(
+    colours: np.ndarray, seen: np.ndarray, labels: np.ndarray, faces: Sequence[Face], palette: Palette
+) -> None:
+    """In place, each open eye gets the medium's range of lightness. `seen` is the photo."""
+    for face, eye in itertools.product(faces, EYES):
+        points, side = face.landmarks[eye], face.frame.side
+        x0, y0 = np.maximum(points.min(0) - 0.12 * side, 0).astype(int)
+        x1, y1 = np.maximum(points.max(0) + 0.12 * side + 1, 0).astype(int)
+        window = np.s_[y0:y1, x0:x1]
+        if (labels[window] == Region.IRIS).any() and (labels[window] == Region.EYE).any():
+            now, light = colours[window].astype(np.float32), seen[window][..., 0].astype(np.float32)
+            colours[window] = _clear_eye(now, light, labels[window], side, palette).clip(0, 255)
+
+
+def _clear_eye(now: np.ndarray, light: np.ndarray, labels: np.ndarray, side: float, palette: Palette) -> np.ndarray:
+    opening = among(labels, (Region.EYE, Region.IRIS))
+    dark, white = np.percentile(light[opening > 0], (6, 92))
+    around = float(np.percentile(now[..., 0], 75))
+    darkest = min(palette.darkest + 0.1 * dark, 0.4 * around)
+    whitest = min(around + 25 + 0.1 * (255 - around), max(palette.paper, around + 10))
+    gain = min((whitest - darkest) / (white - dark + 1), MOST_EYE_GAIN)
+    cleared = now.copy()
+    cleared[..., 0] = (darkest + (light - dark) * gain).clip(0.6 * darkest, whitest + 25)
+    _whiten(cleared, ramp(light, dark, white + 1) * (labels == Region.EYE), palette)
+    # The lids only darken, or a pale ring would form around them.
+    lids = _soft(cv2.dilate(opening, disc(0.01 * side)), side)
+    return blend(now, cleared, np.where(cleared[..., 0] < now[..., 0], lids, _soft(opening, side)))
+
+
+def clear_mouths(colours: np.ndarray, seen: np.ndarray, materials: Materials, palette: Palette) -> None:
+    """In place, teeth and lips lose the cast that they were given as part of the skin."""
+    mouths, unit = among(materials.labels, (*LIPS, Region.MOUTH)), materials.unit
+    x, y, width, height = cv2.boundingRect(cv2.dilate(mouths, square(0.03 * unit)))
+    if not width or SKIN not in materials.masks:
+        return
+    window = np.s_[y : y + height, x : x + width]
+    (skin, _), (painted, _) = (materials.statistics(one)[SKIN] for one in (seen, colours))
+    labels, own, now = materials.labels[window], seen[window].astype(np.float32), colours[window].astype(np.float32)
+    gap = cv2.morphologyEx(among(labels, (Region.MOUTH,)), cv2.MORPH_OPEN, disc(0.012 * unit))
+    # A gloss on closed lips must not pass for teeth.
+    gloss = (now[..., 0] - cv2.mean(now[..., 0], among(labels, LIPS))[0] - MOST_GLOSS).clip(0)
+    now[..., 0] -= 0.7 * gloss * _soft(mouths[window] & (cv2.dilate(gap, disc(0.02 * unit)) == 0), unit)
+    # Teeth are about as light as the skin, and less red.
+    teeth = _soft(gap, unit) * ramp(own[..., 0] / (skin[0] + 1), 0.75, 1.1) * ramp(skin[1] - own[..., 1], -4, 6)
+    now[..., 0] += 0.45 * teeth * (max(palette.paper, painted[0] + 40) - now[..., 0]).clip(0)
+    _whiten(now, teeth, palette)
+    redness = (own[..., 1] - skin[1]).clip(0, 8) * _soft(mouths[window], unit) * palette.colourfulness
+    now[..., 1:] += redness[..., None] * (0.6, 0.4)
+    colours[window] = now.clip(0, 255)
+
+
+def _whiten(colours: np.ndarray, amounts: np.ndarray, palette: Palette) -> None:
+    colours[..., 1:] += (128 - colours[..., 1:]) * (WHITENING * palette.colourfulness * amounts)[..., None]
+
+
+def _soft(mask: np.ndarray, unit: float) -> np.ndarray:
+    return smooth(mask.astype(np.float32), 0.007 * unit)
