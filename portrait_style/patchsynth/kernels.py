@@ -103,12 +103,14 @@ class _Vectors:
 
 
 @intrinsic
-def _distance(typing: Any, target: Any, y: Any, x: Any, source: Any, sy: Any, sx: Any, size: Any, weights: Any) -> Any:
-    """The weighted sum of squared differences of two patches. `weights` comes from `lane_weights`."""
+def _distance(
+    typing: Any, target: Any, y: Any, x: Any, source: Any, sy: Any, sx: Any, size: Any, weights: Any, term: Any
+) -> Any:
+    """The weighted sum of squared differences of two patches, for one term of `lane_weights`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vectors = _Vectors(context, builder, signature, values)
-        target, y, x, source, sy, sx, size, weights = vectors.arguments
+        target, y, x, source, sy, sx, size, weights, term = vectors.arguments
         half = LANES // 2
         integers, floats = ir.VectorType(I32, half), ir.VectorType(F32, half)
         sixteen = integers([16] * half)
@@ -125,27 +127,30 @@ def _distance(typing: Any, target: Any, y: Any, x: Any, source: Any, sy: Any, sx
             # Squares fit 16 bits and are summed in pairs. Taking the odd lanes' sum out leaves the even lanes'.
             pairs, odd = vectors.sum(rows, [integers, integers], squares)
             even = builder.sub(pairs, builder.shl(odd, sixteen))
+            sides = (vectors.load(weights, term, index, I64(4 * half * side), F32, half) for side in (0, 1))
             weighted = [
-                builder.fmul(builder.sitofp(sums, floats), vectors.load(weights, index, I64(side), I64(0), F32, half))
-                for side, sums in enumerate((even, odd))
+                builder.fmul(builder.sitofp(sums, floats), side) for side, sums in zip(sides, (even, odd), strict=True)
             ]
             return [builder.fadd(*weighted)]
 
-        strips = builder.extract_value(weights.shape, 0)
+        strips = builder.extract_value(weights.shape, 1)
         total = vectors.for_size(size, floats, lambda rows: vectors.sum(strips, [floats], lambda i: strip(i, rows))[0])
         for width in (4, 2, 1):
             total = builder.fadd(*(vectors.shuffle(total, list(range(at, at + width))) for at in (0, width)))
         return builder.extract_element(total, I32(0))
 
     index = types.int64
-    return types.float32(target, index, index, source, index, index, index, weights), generate
+    return types.float32(target, index, index, source, index, index, index, weights, index), generate
 
 
 def lane_weights(channel_weights: np.ndarray, size: int) -> np.ndarray:
-    """A weight for each byte of a patch's row and zero past its end, as (vector, even or odd lane, lane pair)."""
-    row = np.tile(channel_weights, size)
-    row = np.pad(row, (0, -len(row) % LANES))
-    return np.array(row.reshape(-1, LANES // 2, 2).transpose(0, 2, 1), np.float32, order="C")
+    """For each term's row of weights, one for each byte of a patch's row and zero past its end.
+
+    The axes are (term, vector, even or odd lane, lane pair).
+    """
+    rows = np.tile(np.atleast_2d(channel_weights), size)
+    rows = np.pad(rows, ((0, 0), (0, -rows.shape[1] % LANES)))
+    return np.array(rows.reshape(len(rows), -1, LANES // 2, 2).transpose(0, 1, 3, 2), np.float32, order="C")
 
 
 @intrinsic
@@ -266,6 +271,7 @@ def sweep_rows(
     usable: np.ndarray,
     usage: np.ndarray,
     prices: np.ndarray,
+    squared: bool,
     size: int,
     radii: np.ndarray,
     allowance: int,
@@ -280,6 +286,7 @@ def sweep_rows(
     Each pixel tries its two visited neighbours' matches, then on average `allowance` / PROBE more, times its
     guidance, at the next `radii` in turn; `tests`, `starts` and `indexed` are the index that LOOK_UP asks.
     `row_before` and `usage` are this band's own copies, so nothing here depends on another thread's progress.
+    The cost adds up each term's distance, `squared` or not.
     `guidance` is empty or the field's size; a negative value there marks a settled pixel, which is skipped.
     """
     width = field.shape[1]
@@ -317,11 +324,12 @@ def sweep_rows(
                     if sy < np.uint64(style_height) and sx < np.uint64(style_width) and usable[sy, sx]:
                         cell = sy >> np.uint64(CELL_SHIFT), sx >> np.uint64(CELL_SHIFT)
                         cost = usage[cell] * prices[cell]
-                        cost += _distance(canvas, y, x, style, sy, sx, size, style_weights)
+                        apart = _distance(canvas, y, x, style, sy, sx, size, style_weights, 0)
+                        cost += apart if squared else np.sqrt(apart)
                         if cost < lowest:
-                            cost += strength * _distance(
-                                target_guides, y, x, source_guides, sy, sx, size, guide_weights
-                            )
+                            for term in range(len(guide_weights)):
+                                apart = _distance(target_guides, y, x, source_guides, sy, sx, size, guide_weights, term)
+                                cost += strength * (apart if squared else np.sqrt(apart))
                             if cost < lowest:
                                 lowest, best, home = cost, candidate, cell
                     turn += 1

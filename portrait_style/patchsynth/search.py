@@ -17,7 +17,10 @@ NO_GUIDANCE = np.empty((0, 0), np.float32)
 
 @dataclass(frozen=True)
 class Term:
-    """One part of the cost: two planes that should agree, and a weight for each channel."""
+    """One part of the cost: two planes that should agree, and a weight for each channel's squared difference.
+
+    Where distances are not squared, `weights` has a row for each distance.
+    """
 
     target: Plane
     source: Plane
@@ -48,8 +51,10 @@ def _samples(length: int, old_length: int, zoom: float, style_zoom: float) -> np
 class Search:
     """Lowers colour + guides + uniformity × (a patch's use / its fair share), pixel by pixel."""
 
-    def __init__(self, colour: Term, guides: Term, usable: np.ndarray, uniformity: float, workers: Workers) -> None:
-        self.guides, self.usable, self.workers = guides, usable, workers
+    def __init__(
+        self, colour: Term, guides: Term, usable: np.ndarray, uniformity: float, workers: Workers, squared: bool = True
+    ) -> None:
+        self.guides, self.usable, self.workers, self.squared = guides, usable, workers, squared
         self.index = EMPTY_INDEX
         self.patch_size = colour.source.patch_size
         self.field = np.empty(colour.target.shape, np.int32)
@@ -104,11 +109,12 @@ class Search:
         looks_up = np.diff(np.floor(np.arange(PROBE_CYCLE + 1) * effort.lookups)) > 0
         self.radii = np.where(looks_up, kernels.LOOK_UP, radii[np.cumsum(~looks_up) % len(radii)])
         if effort.lookups:
-            self.index = index or build_index(self.guides.source, self.guides.weights, self.usable, random)
+            weights = np.atleast_2d(self.guides.weights).sum(0)
+            self.index = index or build_index(self.guides.source, weights, self.usable, random)
 
     def sweep(self, guidance: np.ndarray, random: np.random.Generator) -> None:
         """One pass, in the other direction than the last. Bands learn of each other's changes only afterwards."""
-        shared = (self.patch_size, self.radii, self.allowance, int(random.integers(1 << 62)))
+        shared = (self.squared, self.patch_size, self.radii, self.allowance, int(random.integers(1 << 62)))
         step = -1 if self.sweeps_done % 2 else 1
         self.sweeps_done += 1
         runs = self.bands if step > 0 else [(stop - 1, start - 1) for start, stop in self.bands]

@@ -75,6 +75,7 @@ def synthesize_with_field(
     *,
     threads: int | None = None,
     vote: Vote = "average",
+    squared: bool = True,
     fine_guidance: Sequence[float] = (),
     guidance: np.ndarray | None = None,
     source_mask: np.ndarray | None = None,
@@ -89,6 +90,7 @@ def synthesize_with_field(
     uniformity: the cost of using a part of the style once more than its fair share.
     seed: the same seed gives the same pixels, whatever the number of `threads`.
     vote: "average", or "contrast" to keep the style's fine grain.
+    squared: if False, a weight multiplies the Euclidean distance of its guide's patches, over all its channels.
     fine_guidance: multipliers of all guide weights, from the finest level up; coarser levels get 1.
     guidance: (H, W) multipliers of all guide weights, one for each target pixel. The search follows them too.
     schedule: how long to search; `Schedule.tuned` by default.
@@ -122,9 +124,7 @@ def synthesize_with_field(
     # Only ratios matter. With the largest weight at 1, no cost can overflow float32.
     style_weight, uniformity = float(style_weight), float(uniformity)
     largest = max(style_weight, uniformity, *(guide.weight for guide in guides)) or 1
-    channels = [guide.source.shape[2] for guide in guides]
-    guide_weights = np.repeat([guide.weight / largest for guide in guides], channels) / np.repeat(channels, channels)
-    style_weights = np.full(colours.shape[2], style_weight / largest / colours.shape[2])
+    channels, guide_weights = [guide.source.shape[2] for guide in guides], [guide.weight / largest for guide in guides]
 
     random = np.random.default_rng(seed)
     efforts = schedule.by_level(levels, random_start=initial is None)
@@ -140,11 +140,14 @@ def synthesize_with_field(
             usable = usable_centres(masks.pop(), patch_size, level == 0) if masks else np.ones(styles.shape, np.uint8)
             voter = Voter(styles, targets.shape, vote, workers)
             search = Search(
-                Term(voter.canvas, styles, style_weights / damping),
-                Term(targets, sources, guide_weights * (pull / damping)),
+                Term(
+                    voter.canvas, styles, _by_channel([style_weight / largest / damping], [colours.shape[2]], squared)
+                ),
+                Term(targets, sources, _by_channel(np.multiply(guide_weights, pull / damping), channels, squared)),
                 usable,
                 uniformity / largest / damping,
                 workers,
+                bool(squared),
             )
             if fair_shares is not None:
                 search.allot(fair_shares.astype(np.float32))
@@ -161,6 +164,13 @@ def synthesize_with_field(
     assert field is not None
     picture = voter.canvas.pixels.copy().reshape(shape + style.shape[2:])
     return Synthesis(picture, field.view(np.int16).reshape(*shape, 2).astype(np.int32))
+
+
+def _by_channel(weights: Sequence[float] | np.ndarray, channels: Sequence[int], squared: bool) -> np.ndarray:
+    """A Term's weights, for pictures of so many channels each."""
+    if squared:
+        return np.repeat(np.divide(weights, channels), channels)
+    return np.repeat(np.diag(np.square(weights)), channels, axis=1)
 
 
 def _refine(

@@ -36,10 +36,11 @@ def plain_vote(style, field, size):
     return (total / count)[half:-half, half:-half]
 
 
-def all_distances(target, source, size):
-    """(target pixel, source pixel), per channel."""
+def all_distances(target, source, size, squared):
+    """(target pixel, source pixel): squared and per channel, or Euclidean."""
     ours, theirs = (patches(picture, size).reshape(-1, picture.shape[2] * size**2) for picture in (target, source))
-    return np.square(ours[:, None] - theirs).sum(axis=2) / target.shape[2]
+    squares = np.square(ours[:, None] - theirs).sum(axis=2)
+    return squares / target.shape[2] if squared else np.sqrt(squares)
 
 
 @pytest.mark.parametrize("size", [3, 5, 7, 19])
@@ -56,18 +57,20 @@ def test_vote_of_the_largest_patch_does_not_overflow():
 
 @pytest.mark.parametrize(("size", "channels"), [(3, (1, 1)), (5, (3, 4)), (5, (13, 19)), (7, (2, 3))])
 @pytest.mark.parametrize("weights", [(1, 2, 0.5), (0, 1, 1), (1e30, 3e30, 1e30)])
-def test_a_long_search_finds_the_exact_nearest_patches(size, channels, weights):
+@pytest.mark.parametrize("squared", [True, False])
+def test_a_long_search_finds_the_exact_nearest_patches(size, channels, weights, squared):
     style = noise(0, 6, 7, 3)
     pairs = [(noise(n, 6, 7, count), noise(9 + n, 9, 8, count)) for n, count in enumerate(channels, 1)]
     guides = [Guide(*pair, weight) for pair, weight in zip(pairs, weights[1:], strict=True)]
     start = np.random.default_rng(5).integers((7, 6), size=(9, 8, 2))
     guidance = np.random.default_rng(6).uniform(0, 3, (9, 8))
-    options = {"initial": InitialField(start), "guidance": guidance, "fine_guidance": [0.5]}
+    options = {"initial": InitialField(start), "guidance": guidance, "fine_guidance": [0.5], "squared": squared}
     schedule = Schedule((Effort(1, 8, probes=400),))
     field = synthesize_with_field(style, guides, weights[0], size, 0, schedule=schedule, **options).field
 
-    cost = sum(guide.weight * all_distances(guide.target, guide.source, size) for guide in guides)
-    cost = 0.5 * guidance.reshape(-1, 1) * cost + weights[0] * all_distances(vote(style, start, size), style, size)
+    cost = sum(guide.weight * all_distances(guide.target, guide.source, size, squared) for guide in guides)
+    colours = all_distances(vote(style, start, size), style, size, squared)
+    cost = 0.5 * guidance.reshape(-1, 1) * cost + weights[0] * colours
     found = cost[np.arange(72), (field[..., 1] * 7 + field[..., 0]).ravel()]
     np.testing.assert_allclose(found, cost.min(axis=1), rtol=1e-5)
 
