@@ -15,11 +15,14 @@ from portrait_style.settings import Settings
 # The network sees a face at about this side, whatever the picture's size, and at most this many pixels.
 FACE_SIDE = 96
 MOST_PIXELS = 90_000
+PUBLISHED_PIXELS = 600 * 800  # As published it sees the picture whole, and the authors' were of this size.
 
 
 def appearance_guide(rgb: np.ndarray, face_side: float, settings: Settings) -> np.ndarray:
     height, width = rgb.shape[:2]
     scale = min(FACE_SIDE / face_side, (MOST_PIXELS / (height * width)) ** 0.5, 1)
+    if settings.preset == "paper":
+        scale = min((PUBLISHED_PIXELS / (height * width)) ** 0.5, 1)
     small = shrink(rgb, *(16 * max(round(side * scale / 16), 2) for side in (width, height)))
     if settings.vgg is None:
         whitened = settings.models.load("appearance")(to_batch(small[None]))[0]

@@ -64,7 +64,7 @@ class Artwork:
 
     def place(self, photo: Portrait, recipe: Recipe, settings: Settings) -> Placement:
         turns = [head_turn(portrait.faces[0]) if portrait.faces else 0 for portrait in (photo, self.portrait)]
-        relevant = ("vgg", "appearance_layer", "networks", "threads", "device")
+        relevant = ("preset", "vgg", "appearance_layer", "networks", "threads", "device")
         return Placement(
             unit=_rounded(photo.face_side, 12),
             pixels=_rounded(photo.rgb.shape[0] * photo.rgb.shape[1], 2),

@@ -16,6 +16,7 @@ from portrait_style.exemplar.materials import (
     HAT,
     SKIN,
     Materials,
+    among,
 )
 from portrait_style.filters import look_up, smooth, to_bytes
 from portrait_style.parsing.portrait import Portrait
@@ -32,17 +33,19 @@ REGION_CODES = {
     HAT: (0, 130, 255),
     BEARD: (255, 50, 150),
 }
-# Three more channels for the facial parts. Dark ones (brow, iris, frames) lie near each other, to stand in if needed.
-PART_CODES = {
-    Region.GLASSES: (110, 0, 0),
-    Region.BROW: (90, 0, 0),
-    Region.EYE: (0, 170, 0),
-    Region.IRIS: (150, 170, 0),
-    Region.NOSE: (0, 0, 25),
-    Region.UPPER_LIP: (40, 0, 170),
-    Region.LOWER_LIP: (0, 0, 170),
-    Region.MOUTH: (0, 60, 40),
+REGION_SOFTNESS = 0.012  # In face sides.
+# The published masks of the facial parts, each with its softness in face sides.
+PART_MASKS = {
+    (Region.BROW,): 0.012,
+    (Region.EYE, Region.IRIS): 0.01,
+    (Region.IRIS,): 0.005,
+    (Region.NOSE,): 0.03,
+    (Region.UPPER_LIP,): 0.01,
+    (Region.LOWER_LIP,): 0.01,
+    (Region.MOUTH,): 0.006,
 }
+# Beside masks that reach 255. Over their whole range, a neck or an ear would move the nose.
+POSITION_RANGE = 64
 # By material: how much its lightness matters, and the least spread that counts as shading and not as noise.
 TONE_SHARES = {BACKGROUND: 0.25, SKIN: 1.0, HAIR: 0.8, CLOTH: 0.7, HAT: 0.7, BEARD: 0.8}
 TONE_FLOORS = {BACKGROUND: 20, SKIN: 5, HAIR: 10, CLOTH: 18, HAT: 18, BEARD: 10}
@@ -89,17 +92,22 @@ class Subject:
 
 def semantic(subject: Subject) -> np.ndarray:
     """What each pixel is, with soft edges."""
-    regions = np.array([REGION_CODES[Region(group)] for group in GROUPS], np.uint8)
-    tables = [(regions, 0.012)]
-    if subject.published and subject.face_to_face:
-        tables.append((np.array([PART_CODES.get(region, (0, 0, 0)) for region in Region], np.uint8), 0.007))
-    return cv2.merge(
-        [
-            smooth(look_up(subject.labels, codes), softness * subject.unit)
-            for table, softness in tables
-            for codes in table.T
+    if subject.published:
+        return _published_masks(subject)
+    codes = np.array([REGION_CODES[Region(group)] for group in GROUPS], np.uint8)
+    return cv2.merge([smooth(look_up(subject.labels, channel), REGION_SOFTNESS * subject.unit) for channel in codes.T])
+
+
+def _published_masks(subject: Subject) -> np.ndarray:
+    """A channel for each coarse region and each facial part."""
+    labels, unit = subject.labels, subject.unit
+    coarse = look_up(labels, COARSE)
+    masks = [smooth((coarse == region) * np.uint8(255), REGION_SOFTNESS * unit) for region in range(4)]
+    if subject.face_to_face:
+        masks += [
+            smooth(among(labels, parts) * np.uint8(255), softness * unit) for parts, softness in PART_MASKS.items()
         ]
-    )
+    return cv2.merge(masks)
 
 
 def position(subject: Subject) -> np.ndarray:
@@ -108,7 +116,7 @@ def position(subject: Subject) -> np.ndarray:
     inside = cv2.morphologyEx(coarse, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) == 0
     distance = cv2.distanceTransform(inside.view(np.uint8), cv2.DIST_L2, 5).clip(max=max(coarse.shape))
     greatest = [cv2.minMaxLoc(distance, (coarse == region).view(np.uint8))[1] for region in range(4)]
-    return to_bytes(distance / look_up(coarse, np.maximum(greatest, 1, dtype=np.float32)), 255, 0)
+    return to_bytes(distance / look_up(coarse, np.maximum(greatest, 1, dtype=np.float32)), POSITION_RANGE, 0)
 
 
 def appearance(subject: Subject) -> np.ndarray:

@@ -33,15 +33,15 @@ def lay_out(artwork: Portrait, placement: Placement, copy_at: Callable[[float, b
     """`copy_at` gives the artwork at a scale, mirrored or not."""
     brush = placement.brush
     filling = math.sqrt(placement.pixels / (artwork.rgb.shape[0] * artwork.rgb.shape[1]))
-    if placement.published or not artwork.faces:
+    if not artwork.faces:
         whole = copy_at(min(filling * brush, MOST_ENLARGEMENT * max(brush, 1)), False)
-        return (
-            whole
-            if placement.published
-            else _joined([whole, *swatches(whole, placement.unit, MATERIALS[1:])], placement.unit)
-        )
+        if placement.published:
+            return whole
+        return _joined([whole, *swatches(whole, placement.unit, MATERIALS[1:])], placement.unit)
 
     matching = min(placement.unit / artwork.face_side, MOST_ENLARGEMENT)
+    if placement.published:
+        return copy_at(matching * brush, placement.mirrored)
     # Around a small face, the surroundings still want strokes in proportion to the picture.
     surrounding = min(max(matching, 0.62 * filling), max(matching, 1.5)) * brush
     alike = abs(math.log(surrounding / matching)) < 0.2

@@ -14,7 +14,7 @@ from portrait_style.exemplar.guides import Subject
 from portrait_style.exemplar.joining import with_strokes
 from portrait_style.exemplar.layout import Placement
 from portrait_style.exemplar.materials import Materials, as_published
-from portrait_style.exemplar.presets import choose_recipe
+from portrait_style.exemplar.presets import PAPER_STYLE_WEIGHT, choose_recipe
 from portrait_style.exemplar.source import Composition, Source
 from portrait_style.exemplar.touches import Layer, scatter
 from portrait_style.exemplar.underpainting import Underpainting, underpaint
@@ -87,7 +87,8 @@ def compose(
         synthesis = synthesizer(
             source.paint,
             [Guide(*pair, recipe.weights[name], name) for name, pair in trace.guides.items()],
-            style_weight=1 if under is None else _stroke_weight(source),
+            style_weight=PAPER_STYLE_WEIGHT if under is None else _stroke_weight(source),
+            squared=not recipe.published,
             uniformity=recipe.uniformity,
             seed=settings.seed,
             threads=settings.threads,

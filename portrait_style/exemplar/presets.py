@@ -28,6 +28,14 @@ DETAIL_SIZES = (1 / 880, 1 / 440, 1 / 220, 1 / 110, 1 / 55, 1 / 28)
 DETAIL_PULLS = (0.04, 0.08, 0.15, 0.3, 0.6, 1.0)
 
 
+# The weights are published, and the rest is not.
+PAPER_WEIGHTS = {"semantic": 5.0, "position": 5.0, "appearance": 1.0}
+PAPER_STYLE_WEIGHT, PAPER_UNIFORMITY = 1.5, 20.0
+PAPER_SCHEDULE = Schedule(
+    (Effort(2, 1, 4, 0.6, 0.5), Effort(3, 1, 8, 1, 0.5), Effort(5, 1, 32, 2, 0.5), Effort(6, 2, None, 3, 0.5))
+)
+
+
 @dataclass(frozen=True)
 class Recipe:
     weights: dict[str, float]
@@ -45,10 +53,10 @@ def choose_recipe(settings: Settings, face_side: float) -> Recipe:
     # From 1 at strength 0 to −1 at strength 1.
     nearness = 1 - 2 * (DEFAULT_STRENGTH if settings.strength is None else settings.strength)
     if settings.preset == "paper":
-        weights = {"semantic": 5.0, "position": 5.0, "appearance": 8.0**nearness}
+        weights = PAPER_WEIGHTS | {"appearance": PAPER_WEIGHTS["appearance"] * 8.0**nearness}
         # No weight of the published guides brings the sitter back, so below the published strength two more join in.
-        weights |= {"tone": 10 * max(nearness, 0) ** 2, "contrast": 25 * max(nearness, 0) ** 2}
-        return Recipe(weights | dict(settings.guide_weights), 3500, published=True)
+        weights |= {"tone": 5 * max(nearness, 0), "contrast": 8 * max(nearness, 0)}
+        return Recipe(weights | dict(settings.guide_weights), PAPER_UNIFORMITY, schedule=PAPER_SCHEDULE, published=True)
     sizes = 2.0 ** (np.arange(5) + 1.5 * nearness) / face_side
     pulls = np.exp(np.interp(np.log(sizes), np.log(DETAIL_SIZES), np.log(DETAIL_PULLS)))
     # The appearance guide adds nothing beside tone and contrast, so it joins in only when a network is named for it.

@@ -13,10 +13,14 @@ import portrait_style as ps
 from portrait_style import Region
 from portrait_style.evaluation.likeness import FaceDescriptor
 from portrait_style.exemplar import painting
+from portrait_style.exemplar.artwork import Artwork
+from portrait_style.exemplar.guides import POSITION_RANGE
 from portrait_style.filters import smooth
 from portrait_style.images import Picture
 from portrait_style.networks.whitening import FULL_WIDTHS, WhiteningPair
 from portrait_style.parsing.geometry import shrink
+from portrait_style.patchsynth import synthesize_with_field
+from portrait_style.result import Trace
 
 # A primary colour for each coarse region, so that a result tells where its patches came from.
 DYES = np.array([(0, 0, 1), (1, 0, 0), (0, 1, 0), (1, 1, 0)])
@@ -66,6 +70,28 @@ def test_the_sitter_is_recognised_in_the_artworks_colours(oil, portrait, artwork
     assert ours < photos / 2
 
 
+def test_the_paper_preset_asks_for_the_published_cost(portrait, artwork):
+    asked = {}
+
+    def synthesizer(style, guides, **options):
+        asked.update(options, weights={guide.name: guide.weight for guide in guides})
+        return synthesize_with_field(style, guides, **options)
+
+    painting.compose(portrait, Artwork(artwork), ps.Settings(preset="paper"), Trace(), synthesizer=synthesizer)
+    assert asked["weights"] == {"semantic": 5, "position": 5, "appearance": 1}
+    assert not asked["squared"] and not asked["fine_guidance"] and asked["vote"] == "average"
+    assert {effort.guide_boost for effort in asked["schedule"].efforts} == {1}
+
+
+def test_the_paper_preset_takes_each_feature_from_the_artworks_own(portrait, artwork):
+    prepared, settings = Artwork(artwork), ps.Settings(preset="paper")
+    painted = painting.compose(portrait, prepared, settings, Trace())
+    taken = painted.source.labels[painted.synthesis.field[..., 1], painted.synthesis.field[..., 0]]
+    for part in (Region.BROW, Region.IRIS, Region.NOSE, Region.LOWER_LIP):
+        assert (taken[portrait.labels == part] == part).mean() > 0.6
+    assert (taken[portrait.labels == Region.SKIN] == Region.SKIN).mean() > 0.9
+
+
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_strength_moves_away_from_the_photo(portrait, preset):
     stylizer = ps.Stylizer(data.gravel(), preset=preset)
@@ -80,7 +106,7 @@ def test_the_paper_preset_has_the_three_published_guides_and_weights_switch_them
     assert trace.field.shape == (375, 300, 2)
     assert {picture.shape[2] for picture in trace.pictures().values()} == {3}
     distance = trace.guides["position"][1]
-    assert [distance[portrait.coarse == region].max() for region in range(4)] == [255] * 4
+    assert [distance[portrait.coarse == region].max() for region in range(4)] == [POSITION_RANGE] * 4
     changed = stylizer.render(portrait, guide_weights={"position": 0, "tone": 1}).trace
     assert list(changed.guides) == ["semantic", "appearance", "tone"]
 
