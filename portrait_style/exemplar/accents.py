@@ -1,5 +1,6 @@
 """Gives a painting the artwork's contrast at each size of detail: soft for sfumato, biting for pen and ink."""
 
+import functools
 from itertools import pairwise
 
 import cv2
@@ -13,10 +14,10 @@ from portrait_style.parsing.geometry import crop
 SIGMAS = (0.006, 0.016, 0.05, 0.14)  # In face sides: where one band of detail ends and the next begins.
 LEAST_FACE_SIDE = 110  # A smaller face has the bands of one this size.
 # By band, for lightness and for chroma.
-LEAST_GAINS = ((0.85, 0.6), (0.65, 0.6), (0.7, 0.7), (0.75, 0.85))
-MOST_GAINS = ((2.4, 1.2), (1.7, 1.3), (1.4, 1.3), (1.2, 1.2))
+LEAST_GAINS = ((0.9, 0.5), (0.65, 0.55), (0.7, 0.7), (0.75, 0.85))
+MOST_GAINS = ((2.6, 1.2), (1.7, 1.3), (1.4, 1.3), (1.2, 1.2))
 HEAD, MEASURED_SIDE = 1.45, 224  # In face sides, and at most in pixels.
-SHARES = {BACKGROUND: 0.5, SKIN: 1.0, HAIR: 1.0, CLOTH: 0.6, HAT: 0.6, BEARD: 1.0}
+SHARES = {BACKGROUND: 0.6, SKIN: 1.0, HAIR: 1.0, CLOTH: 0.7, HAT: 0.8, BEARD: 1.0}
 
 
 def head_contrasts(rgb: np.ndarray, face: Face, face_side: float) -> np.ndarray:
@@ -66,8 +67,8 @@ def _regained(colours: np.ndarray, unit: float, gains: np.ndarray) -> np.ndarray
     fine, *broad = (sigma * unit for sigma in SIGMAS)
     half = cv2.resize(colours, None, fx=0.5, fy=0.5) if min(colours.shape[:2]) > 1 else colours
     blurs = (smooth(half, sigma / 2).astype(np.float32) for sigma in broad)
-    rest = sum(cv2.transform(blur, np.diag(weight)) for blur, weight in zip(blurs, weights[2:], strict=True))
-    total = cv2.resize(rest, colours.shape[1::-1])
+    parts = (cv2.transform(blur, np.diag(weight)) for blur, weight in zip(blurs, weights[2:], strict=True))
+    total: np.ndarray = cv2.resize(functools.reduce(cv2.add, parts), colours.shape[1::-1])
     for picture, weight in ((colours, weights[0]), (smooth(colours, fine), weights[1])):
         total += cv2.transform(picture.astype(np.float32), np.diag(weight))
     return to_bytes(total, 1, 0)

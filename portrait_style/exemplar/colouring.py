@@ -16,7 +16,7 @@ OWN_SHARES = {
     "sitter": {BACKGROUND: 0.0, SKIN: 0.85, HAIR: 0.95, CLOTH: 0.8, HAT: 0.85, BEARD: 0.95},
     "photo": dict.fromkeys(MATERIALS, 1.0),
 }
-FAIR_SKIN = 155.0  # In a drawing, this is the bare paper.
+FAIR_SKIN = 175.0  # In a drawing, this is the bare paper.
 # How much of each material's darkness a drawing shows.
 DRAWN_SHADES = {BACKGROUND: 0.25, SKIN: 0.65, HAIR: 0.9, CLOTH: 0.55, HAT: 0.55, BEARD: 1.0}
 MOST_CAST = 8.0  # In levels of chroma.
@@ -70,7 +70,7 @@ def _lightness(material: Region, own: float, share: float, palette: Palette) -> 
         darkening = 0.22 - 0.15 * palette.colourfulness  # In colour, it soon reads as a tan.
         painted = own + fairness * np.clip(0.5 * (theirs - own), -darkening * own, 0.18 * own)
         share = float(share > 0)
-        drawn = (theirs + palette.paper) / 2 - np.clip(FAIR_SKIN - own, 0, 70)
+        drawn = 0.35 * theirs + 0.65 * palette.paper - np.clip(0.8 * (FAIR_SKIN - own), 0, 70)
     else:
         in_range = palette.darkest_mass + (palette.lightest - palette.darkest_mass) * own / 255
         painted = own + (in_range - own) * (0.15 if material in (HAIR, BEARD) else 0.3 + 0.4 * palette.drawn)
@@ -88,8 +88,8 @@ def _chroma(material: Region, own: np.ndarray, lightness: float, share: float, p
     if material == SKIN:
         return medium + (_flesh(own, theirs) - medium) * palette.colourfulness
     theirs, most = medium + (theirs - medium) * (1 - share), MOST_CAST + 60 * (1 - share) ** 3
-    # A cast shows more in the dark, and on a beard it would stain the skin between the hairs.
-    most *= 0.3 if material == BEARD else np.clip(lightness / 120, 0.5, 1)
+    # A cast shows more in the dark. It would grey fair hair, and stain the skin within a beard.
+    most *= 0.3 if material == BEARD else np.clip(lightness / 120, 0.5, 0.6 if material == HAIR else 1)
     # The artwork lends its cast, but not so much that a colour becomes another.
     cast = theirs - own
     tinted = own + cast * min(1 - 0.5 * share, most / (float(np.linalg.norm(cast)) + 1e-3))

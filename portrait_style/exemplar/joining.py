@@ -11,7 +11,18 @@ import numpy as np
 from portrait_style.exemplar.accents import accented
 from portrait_style.exemplar.brushwork import STROKE_GAIN
 from portrait_style.exemplar.facets import Handling, faceted
-from portrait_style.exemplar.materials import BACKGROUND, BEARD, CLOTH, GROUPS, HAIR, HAT, MATERIALS, SKIN, Materials
+from portrait_style.exemplar.materials import (
+    BACKGROUND,
+    BEARD,
+    CLOTH,
+    GROUPS,
+    HAIR,
+    HAT,
+    MATERIALS,
+    SKIN,
+    Materials,
+    among,
+)
 from portrait_style.exemplar.presets import Recipe
 from portrait_style.exemplar.source import Source
 from portrait_style.exemplar.touches import Layer
@@ -29,6 +40,7 @@ MOST_BOLDENING = 1.8
 # In stored grey levels. A bolder pattern that is repeated to fill a region reads as wallpaper, and on skin as scars.
 BOLDEST = {BACKGROUND: 13.0, CLOTH: 13.0, HAT: 13.0, SKIN: 8.5, HAIR: 17.0, BEARD: 11.0}
 SCARCE_AREAS, SCARCE_SHARES = (0.2, 1.2), (0.45, 1)  # Of that, for an artwork with so many squared face sides of it.
+GAUDIEST = {SKIN: 4.5, HAIR: 4.0, BEARD: 1.2}  # The same for chroma, which on a head soon reads as a stain.
 STRAY, SKIN_STRAY = 4.0, 2.2  # No fine mark is more than this many times as strong as the usual one.
 # How far a broad mark may change Y, Cr and Cb before it reads as a stain.
 BROAD_LIMITS = {SKIN: (8, 5, 5), HAIR: (20, 5, 7), BEARD: (10, 4, 4), CLOTH: (20, 10, 10), HAT: (20, 10, 10)}
@@ -66,7 +78,7 @@ def _scaled(change: np.ndarray, gains: np.ndarray) -> np.ndarray:
 def _held(under: Underpainting, hold: float) -> np.ndarray:
     """uint8: how far each place is spared. Skin away from the faces has fingers, which a loose brush would lose."""
     labels, unit = under.materials.labels, under.materials.unit
-    limbs = cv2.compare(labels, int(SKIN), cv2.CMP_EQ) // 255 * np.uint8(LIMB_HOLD * 255)
+    limbs = among(labels, (SKIN,)) * np.uint8(LIMB_HOLD * 255)
     for frame in (face.frame for face in under.faces):
         cv2.circle(limbs, (round(frame.x), round(frame.y)), round(frame.side), 0, cv2.FILLED)
     holds = np.array([FEATURE_HOLDS.get(region, 0) * hold for region in Region]).clip(max=0.95)
@@ -98,7 +110,7 @@ def _stroke_gains(under: Underpainting, strokes: np.ndarray, source: Source) -> 
     """A map that brings strokes up to the artwork's boldness, since a search prefers quiet ones."""
     materials, palette, gains, hues = under.materials, under.palette, {}, {}
     painted = materials.statistics(under.colours)
-    for material, spread in materials.spreads(strokes).items():
+    for material, (_, (spread, *of_hue)) in materials.statistics(strokes).items():
         # Marks on dark paint differ less than marks on light paint.
         lightening = (painted[material][0][0] + 40) / (palette.colours[material][0] + 40)
         gain = np.clip(source.boldness.get(material, 0) / (spread + 0.3), 1, MOST_BOLDENING)
@@ -108,8 +120,8 @@ def _stroke_gains(under: Underpainting, strokes: np.ndarray, source: Source) -> 
         boldest *= 1 - 0.6 * palette.bareness * (material == BACKGROUND)
         gains[material] = min(gain, boldest / (spread + 0.3)) / STROKE_GAIN
         dulling = np.clip(lightening, 0.3, 1) ** (0.8 - 0.5 * palette.drawn)
-        hues[material] = min(gains[material], 1.3 / STROKE_GAIN) * dulling
-    hues[BEARD] = 0.3 * hues.get(BEARD, 0)
+        gaudiest = min(GAUDIEST.get(material, np.inf) / (np.hypot(*of_hue) + 0.1), 1.3)
+        hues[material] = min(gains[material], gaudiest / STROKE_GAIN) * dulling
     of_lightness, of_chroma = (to_bytes(materials.spread_out(part), GAIN_SCALE, 0) for part in (gains, hues))
     return cv2.merge([of_lightness, of_chroma, of_chroma])
 

@@ -33,7 +33,7 @@ def with_limbs(photo: Portrait) -> tuple[np.ndarray, np.ndarray]:
     for material, own, rival in ((BACKGROUND, ground, 1 - ground), (CLOTH, cloth, skin)):
         evidence = as_skin / (_commonness(colours, own > SURE) + as_skin / MOST_EVIDENCE + 1e-4)
         np.copyto(odds, evidence * np.sqrt(rival.clip(0) / (own + 0.01)), where=labels == material)
-    found = np.interp(odds, ODDS, (0, 255)).astype(np.uint8)
+    found: np.ndarray = np.interp(odds, ODDS, (0, 255)).astype(np.uint8)
     # What is thin is a mixed pixel at an outline, and what stands apart is not the sitter's.
     found = cv2.morphologyEx(cv2.morphologyEx(found, cv2.MORPH_CLOSE, disc(1)), cv2.MORPH_OPEN, disc(2))
     _, parts = cv2.connectedComponents(((found > 0) | (labels != BACKGROUND)).view(np.uint8))

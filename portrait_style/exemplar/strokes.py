@@ -90,7 +90,8 @@ class Strokes:
             return synthesis
         carried = np.rint(self._field)
         start = InitialField(self._renewed(carried, style, guides, options))
-        synthesis = synthesize_with_field(style, guides, **options | {"schedule": MENDING}, initial=start)
+        options["schedule"] = MENDING
+        synthesis = synthesize_with_field(style, guides, **options, initial=start)
         self._field += synthesis.field.astype(np.float32) - carried
         return synthesis
 

@@ -10,9 +10,10 @@ from portrait_style.exemplar.brushwork import interior
 from portrait_style.exemplar.colouring import colour_map, in_good_light, own_shares
 from portrait_style.exemplar.features import clear_eyes, clear_mouths, crisp
 from portrait_style.exemplar.limbs import with_limbs
-from portrait_style.exemplar.materials import BACKGROUND, GROUPS, MATERIALS, SKIN, Materials, among
+from portrait_style.exemplar.materials import BACKGROUND, BEARD, GROUPS, MATERIALS, SKIN, Materials, among
 from portrait_style.exemplar.palette import Palette
-from portrait_style.filters import blend, flattened, look_up, smooth, square
+from portrait_style.filters import blend, flattened, look_up, smooth, square, to_bytes
+from portrait_style.motion import ramp
 from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.portrait import Portrait
@@ -71,7 +72,10 @@ def underpaint(photo: Portrait, unit: float, palette: Palette, settings: Setting
     groups = materials.nearest_of_sitter()
     sitter = cv2.transform(seen, maps.get(SKIN, np.eye(3, 4)))  # Also for a speck too small to be measured.
     for material in maps.keys() - {BACKGROUND, SKIN}:
-        cv2.copyTo(cv2.transform(seen, maps[material]), (groups == material).view(np.uint8), sitter)
+        restated = cv2.transform(seen, maps[material])
+        if material == BEARD and SKIN in found:
+            restated = blend(restated, sitter, _showing_through(seen, found[SKIN][0]))
+        cv2.copyTo(restated, (groups == material).view(np.uint8), sitter)
     if SKIN in maps and SKIN in materials.masks:
         cv2.copyTo(_as_flesh(sitter, materials, maps[SKIN][0, 0], palette), (groups == SKIN).view(np.uint8), sitter)
     sitter = _shaded(sitter, palette)
@@ -89,6 +93,14 @@ def underpaint(photo: Portrait, unit: float, palette: Palette, settings: Setting
     return Underpainting(crisp(blend(ground, sitter, matte), 0.007 * unit), ink, materials, palette, photo.faces, scene)
 
 
+def _showing_through(colours: np.ndarray, skin: np.ndarray) -> np.ndarray:
+    """In 0–1: where a thin beard shows the skin, which must not turn another colour than the cheeks."""
+    lightness, red, _ = cv2.split(colours)
+    levels = np.arange(256, dtype=np.float32)
+    light, warm = ramp(levels / (skin[0] + 1), 0.5, 0.85), ramp((levels - 128) / max(skin[1] - 128, 4), 0.3, 0.7)
+    return look_up(lightness, light.astype(np.float32)) * look_up(red, warm.astype(np.float32))
+
+
 def _as_flesh(colours: np.ndarray, materials: Materials, contrast: float, palette: Palette) -> np.ndarray:
     """A painter evens out the light on a face but keeps its modelling, and mixes no grey for a sheen or a shadow."""
     modelling = np.clip((1 - 0.4 * palette.drawn) / contrast, 1, MOST_MODELLING)
@@ -99,7 +111,7 @@ def _as_flesh(colours: np.ndarray, materials: Materials, contrast: float, palett
         among(materials.labels, (SKIN, Region.NOSE, Region.BROW)) * np.float32(EVENING), 0.008 * materials.unit
     )
     even = (blend(one, np.full_like(one, round(mean)), plain) for one, mean in zip(chroma, (red, blue), strict=True))
-    return cv2.merge([np.clip(firm[..., 0], cv2.subtract(lightness, DEEPEST_MODELLING), lightness), *even])
+    return cv2.merge([np.clip(firm[..., 0], to_bytes(lightness, 1, -DEEPEST_MODELLING), lightness), *even])
 
 
 def _usual_scene(photo: Portrait) -> float:
