@@ -10,7 +10,7 @@ import shlex
 import shutil
 import sys
 import time
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -23,8 +23,7 @@ from portrait_style.training.loop import train
 from portrait_style.training.options import Budget, GanOptions
 
 FULL = "full"
-# Only the paper preset's discriminator has two branches.
-MODELS = {"default": (FULL, "no-asc", "no-fst", "in", "lin", "adain", "adalin"), "paper": (FULL, "one-branch")}
+MODELS = (FULL, *ABLATIONS)
 COLUMNS = {
     "fid": ("FID", ".0f"),
     "kid": ("KID", ".3f"),
@@ -32,20 +31,6 @@ COLUMNS = {
     "content_following": ("content following", ".2f"),
     "diversity": ("diversity", ".3f"),
 }
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """What the models that are compared with each other share."""
-
-    preset: str
-    models: list[str]
-    aligned: Path
-    width: float
-    steps: int
-
-    def method(self, model: str, seed: int) -> str:
-        return f"{self.preset}-{model}-{seed}"
 
 
 def say(line: str) -> None:
@@ -67,26 +52,26 @@ def thinned(aligned: Path, count: int, folder: Path) -> Path:
     return folder
 
 
-def trained(recipe: Recipe, model: str, seed: int, given: argparse.Namespace) -> Path | None:
+def trained(model: str, seed: int, given: argparse.Namespace) -> Path | None:
     """The exported generator, or None if training diverged."""
-    data = f"{recipe.preset}-{recipe.aligned.name}-{given.pictures or 'all'}"
+    data = f"{given.aligned.name}-{given.pictures or 'all'}"
     # The budget is in the folder's name, so that a run is never mistaken for one at another budget.
-    folder = given.output / f"{data}-width{recipe.width}-batch{given.batch}-steps{recipe.steps}" / f"{model}-{seed}"
+    folder = given.output / f"{data}-width{given.width}-batch{given.batch}-steps{given.steps}" / f"{model}-{seed}"
     if (folder / "gan.onnx").exists():
         return folder / "gan.onnx"
-    say(f"training {recipe.method(model, seed)}")
+    say(f"training {model}-{seed}")
     options = GanOptions(
-        aligned=thinned(recipe.aligned, given.pictures, given.output / data) if given.pictures else recipe.aligned,
-        preset=recipe.preset,
+        aligned=thinned(given.aligned, given.pictures, given.output / data) if given.pictures else given.aligned,
+        preset="paper",
         ablation=None if model == FULL else model,
-        width=recipe.width,
+        width=given.width,
         batch=given.batch,
         seed=seed,
         backbones=given.backbones,
         kid_samples=0,
     )
     try:
-        return train(options, Budget(steps=recipe.steps, device=given.device), folder, lambda line: None)
+        return train(options, Budget(steps=given.steps, device=given.device), folder, lambda line: None)
     except PortraitStyleError as error:
         if "diverged" not in str(error):
             raise
@@ -104,20 +89,18 @@ def cells(runs: list[dict]) -> list[str]:
     return row
 
 
-def print_table(recipes: list[Recipe], results: dict, given: argparse.Namespace) -> None:
+def print_table(models: Sequence[str], results: dict, given: argparse.Namespace) -> None:
     scores = results["engines"]["gan"]
-    rows = [["recipe", "model", *(title for title, _ in COLUMNS.values())], ["---"] * (2 + len(COLUMNS))]
-    for recipe in recipes:
-        for model in recipe.models:
-            methods = (scores["methods"].get(recipe.method(model, seed)) for seed in range(given.seeds))
-            runs = [method["figures"] for method in methods if method]
-            lost = f" ({given.seeds - len(runs)} diverged)" if len(runs) < given.seeds else ""
-            rows.append([recipe.preset, model + lost, *cells(runs)])
-    rows += [["", name, *cells([yardstick["figures"]])] for name, yardstick in scores["yardsticks"].items()]
+    rows = [["model", *(title for title, _ in COLUMNS.values())], ["---"] * (1 + len(COLUMNS))]
+    for model in models:
+        methods = (scores["methods"].get(f"{model}-{seed}") for seed in range(given.seeds))
+        runs = [method["figures"] for method in methods if method]
+        lost = f" ({given.seeds - len(runs)} diverged)" if len(runs) < given.seeds else ""
+        rows.append([model + lost, *cells(runs)])
+    rows += [[name, *cells([yardstick["figures"]])] for name, yardstick in scores["yardsticks"].items()]
     print(*(f"| {' | '.join(row)} |" for row in rows), sep="\n", end="\n\n")
     print(f"Means of {given.seeds} seeds, with the lowest and the highest.")
-    for recipe in recipes:
-        print(f"The {recipe.preset} recipe: width {recipe.width}, {recipe.steps} steps of {given.batch} pictures.")
+    print(f"Width {given.width}, {given.steps} steps of {given.batch} pictures.")
     print(f"FID and KID: {len(scores['pairs'])} avatars against {scores['real_anime']['count']} real faces,", end=" ")
     print(f"by {results['weights']['fid']}.")
     print(f"Diversity: {len(scores['diversity_pairs'])} avatars of {given.diversity_photos} photos,", end=" ")
@@ -128,18 +111,15 @@ def read_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
     add("-o", "--output", type=Path, required=True)
-    add("--aligned", type=Path, help="training faces, as `train gan --aligned` keeps them")
-    add("--paper-aligned", type=Path, help="the same under --preset paper; either folder may be left out")
+    add("--aligned", type=Path, required=True, help="training faces, as `train gan --aligned` keeps them")
     add("--photos", type=Path, required=True, help="held-out photos")
     add("--references", type=Path, required=True, help="held-out anime faces")
     add("--anime", type=Path, required=True, help="other real anime, for FID and KID")
     add("--width", type=float, default=0.25)
     add("--steps", type=int, default=240)
     add("--batch", type=int, default=4)
-    add("--paper-width", type=float, help="[--width]")
-    add("--paper-steps", type=int, help="[--steps]")
     add("--seeds", type=int, default=2)
-    add("--model", action="append", choices=(FULL, *ABLATIONS), help="train only this; repeatable")
+    add("--model", action="append", choices=MODELS, help="train only this; repeatable")
     add("--pictures", type=int, default=0, help="train on this many pictures of each domain [all]")
     add("--pairs", type=int, default=48, help="avatars for FID, KID and following")
     add("--anime-samples", type=int, default=100)
@@ -147,28 +127,19 @@ def read_arguments() -> argparse.Namespace:
     add("--backbones", type=Path)
     add("--threads", type=int, help="for scoring; torch follows OMP_NUM_THREADS")
     add("--device", default="cpu", help="for training")
-    given = parser.parse_args()
-    if not (given.aligned or given.paper_aligned):
-        parser.error("give --aligned, --paper-aligned or both")
-    return given
+    return parser.parse_args()
 
 
 def main(given: argparse.Namespace) -> None:
-    budgets = {
-        "default": (given.aligned, given.width, given.steps),
-        "paper": (given.paper_aligned, given.paper_width or given.width, given.paper_steps or given.steps),
-    }
-    models = {preset: [name for name in names if name in (given.model or names)] for preset, names in MODELS.items()}
-    recipes = [Recipe(name, models[name], *budget) for name, budget in budgets.items() if budget[0] and models[name]]
-    for folder in (given.photos, given.references, given.anime, *(recipe.aligned for recipe in recipes)):
+    models = given.model or MODELS
+    for folder in (given.photos, given.references, given.anime, given.aligned):
         if not folder.is_dir():
             sys.exit(f"{folder}: no such folder")
     variants = [
-        shlex.join([recipe.method(model, seed), f"weights={weights}", "skin=reference"])
-        for recipe in recipes
-        for model in recipe.models
+        shlex.join([f"{model}-{seed}", f"weights={weights}", "skin=reference"])
+        for model in models
         for seed in range(given.seeds)
-        if (weights := trained(recipe, model, seed, given))
+        if (weights := trained(model, seed, given))
     ]
     if not variants:
         sys.exit("no run finished")
@@ -184,7 +155,7 @@ def main(given: argparse.Namespace) -> None:
         anime_samples=given.anime_samples,
         threads=given.threads,
     )
-    print_table(recipes, evaluate(plan, given.output / "scores", say), given)
+    print_table(models, evaluate(plan, given.output / "scores", say), given)
     say("done")
 
 

@@ -1,5 +1,6 @@
 """The default generator: a photo is reduced to a draft, and the network inks it."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
 
@@ -47,12 +48,15 @@ class Inking(Generator):
     def paint(self, photo: Portrait, styles: Sequence[Style], settings: Settings, trace: Trace) -> Painting:
         look = Look.unpacked(blended(styles, "look", settings))
         with trace.stage("segmentation"):
-            sitting = seated(photo, _pose(photo, look, settings))
+            pose = _pose(photo, look, settings)
+            sitting = seated(photo, pose)
         with trace.stage("draft"):
             draft, shown = draft_of(sitting, look, settings)
         with trace.stage("generator"):
             code = self.plain_code + (blended(styles, "code", settings) - self.plain_code) * _strength(settings)
             drawing = self.file.decode(draft, code)
+        if not pose.reshaping:  # What is kept of the photo must be its own pixels.
+            shown = dataclasses.replace(photo, known_probabilities=photo.probabilities, known_matte=shown.known_matte)
         size = result_size(photo, settings)
         if size[0] <= drawing.shape[1]:
             return Painting(shrink(drawing, *size), shown)
@@ -93,7 +97,8 @@ def _pose(photo: Portrait, look: Look, settings: Settings) -> Pose:
     size = _in_strides(width * scale), _in_strides(height * scale)
     # Whoever stays a photo, or is cut out of one, must keep its outline.
     alpha = photo.picture.alpha
-    if settings.faces or settings.background == "keep" or (alpha is not None and alpha.min() < 255):
+    some_faces = 0 < len(set(settings.faces)) < len(photo.faces)
+    if some_faces or settings.background == "keep" or (alpha is not None and alpha.min() < 255):
         reshaping = 0
     return Pose(photo.faces, scaling(size, (width, height)), size, reshaping, alone=False)
 

@@ -54,6 +54,8 @@ def watercolour() -> np.ndarray:
         for glaze in glazes.split():
             pigment -= _dried(hand, _wetted(hand, region, brush), brush.width / 4)[..., None] * np.log(rgb(glaze) / 255)
     settling = hand.noise(1.2) * 0.06
-    pen = sitter.outlines * (0.75 + 0.3 * hand.noise(25)).clip(0) + sitter.features * (0.42 - sitter.light).clip(0) * 1.2
+    pen = (
+        sitter.outlines * (0.75 + 0.3 * hand.noise(25)).clip(0) + sitter.features * (0.42 - sitter.light).clip(0) * 1.2
+    )
     pigment = pigment * (1 + settling)[..., None] + pen[..., None] * (0.8, 0.95, 0.9)
     return (rgb("fefbf4") + 2 * hand.noise(1.1)[..., None]) * np.exp(-pigment)

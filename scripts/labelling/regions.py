@@ -141,7 +141,8 @@ def label_hands(labeller: Labeller, data: Path, parts: Path) -> None:
             bits = np.array(given) if scheme == "celebamask" else labeller.regions(portrait, given, 100)
             mark = np.array(Image.open(marks[file.stem]))
             bits = np.where(bits & SKIN, bits | BEARD, bits)
-            bits = np.select([mark == 2, mark == 1], [SKIN, bits | SKIN | CLOTH], bits)
+            bits[mark == 1] |= SKIN | CLOTH
+            bits[mark == 2] = SKIN
             labeller.save("hands", f"hand-{name}-{file.stem}", portrait.rgb, bits)
 
 

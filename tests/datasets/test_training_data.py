@@ -76,15 +76,13 @@ def test_aligning_turns_photos_upright_and_leaves_out_those_without_a_face(photo
     Image.fromarray(photo).save(photos / "a.png")
     Image.fromarray(np.rot90(photo)).save(photos / "b.PNG", exif=exif)
     Image.new("RGB", (64, 64)).save(photos / "c.png")
-    align_folders([photos], [photos], aligned, reshaped=True)
-    faces, anime, _ = aligned_files(aligned, reshaped=True)
+    align_folders([photos], [photos], aligned)
+    faces, anime, drawings, _ = aligned_files(aligned)
     assert (len(faces), len(anime)) == (2, 3)
     assert np.array_equal(*(read_picture(file).rgb for file in faces))
-    regions, _, opening = np.moveaxis(read_picture(faces[0].with_suffix(".png")).rgb, 2, 0)
-    assert (regions[10, 64], regions[76, 64]) == (ps.Region.HAIR, ps.Region.SKIN)
-    assert np.argwhere(opening).mean(0) == pytest.approx((91, 63), abs=4)
+    assert {read_picture(file).rgb.shape for file in (*anime, *drawings)} == {(256, 256, 3)}
     with pytest.raises(ps.OutputError, match="holds other pictures"):
-        align_folders([photos], [photos], photos, reshaped=True)
+        align_folders([photos], [photos], photos)
 
 
 def test_a_roughly_aligned_set_is_registered_to_its_mean(photo, tmp_path):

@@ -6,6 +6,7 @@ from portrait_style.networks.architecture import ABLATIONS, PRESETS, choose_arch
 from portrait_style.networks.discriminator import DoubleBranchDiscriminator
 from portrait_style.networks.generator import Generator
 from portrait_style.networks.generator_files import read_released
+from portrait_style.networks.inker import Inker
 
 
 def released_shapes():
@@ -76,14 +77,17 @@ def test_a_checkpoint_cannot_run_code(tmp_path):
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("ablation", [name for name in ABLATIONS if name != "one-branch"])
 def test_each_ablation_changes_the_generator_and_still_follows_both_inputs(preset, ablation):
-    faces, references = torch.rand(2, PRESETS[preset].inputs, 128, 128), torch.rand(2, 3, 128, 128)
+    shape = PRESETS[preset]
+    faces, references = torch.rand(2, shape.inputs, 128, 128), torch.rand(2, shape.reference_inputs, 128, 128)
     references[0] *= 0.3
     outputs = []
     for chosen in (None, ablation):
         torch.manual_seed(0)
-        generator = Generator(choose_architecture(preset, chosen, 0.06)).requires_grad_(False)
+        generator = (Inker if shape.inks else Generator)(choose_architecture(preset, chosen, 0.06)).requires_grad_(
+            False
+        )
         outputs.append(generator(faces, references))
-    assert outputs[1].shape == references.shape
+    assert outputs[1].shape == (2, 3, 128, 128)
     for other in (outputs[0], generator(faces.flip(0), references), generator(faces, references.flip(0))):
         assert not torch.allclose(other, outputs[1], atol=1e-5)
 

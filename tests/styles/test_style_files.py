@@ -4,10 +4,12 @@ from io import BytesIO
 import numpy as np
 import pytest
 from PIL import Image
-from portrait_style.gan.translator import Translator
 
 import portrait_style as ps
+from portrait_style.gan.engine import open_generator
+from portrait_style.gan.tracing import with_its_lines
 from portrait_style.images import Picture, encode_png
+from portrait_style.models import Models
 from portrait_style.runtime import SHIPPED_WEIGHTS
 from portrait_style.styles import files
 
@@ -33,7 +35,9 @@ def test_a_style_of_another_generator_is_encoded_again_from_its_picture(portrait
     picture = np.load(ps.builtin_styles()["mint"].path)["picture"]
     old = write_version_one(tmp_path / "old.style", "gan", picture, "0" * 16, code=np.zeros(32, np.float32))
     code = ps.Stylizer(old, "gan").engine.prepared_style().prepared["code"]
-    assert np.allclose(code, Translator().encode(picture[None])[0])
+    assert np.allclose(code, open_generator(None, Models()).file.encode(with_its_lines(picture)))
+    small = write_version_one(tmp_path / "small.style", "gan", picture[::2, ::2], "0" * 16)
+    assert np.median(np.array(ps.stylize(portrait, small, "gan"))[40:100, 150:350], (0, 1)).argmax() == 1
 
 
 def test_a_version_one_exemplar_opens(portrait, tmp_path):
@@ -50,7 +54,9 @@ def test_a_version_one_exemplar_opens(portrait, tmp_path):
 def test_the_built_in_codes_belong_to_the_shipped_generator():
     anime = [style for style in ps.builtin_styles().values() if style.engine == "gan"]
     assert len(anime) >= 8
-    assert {files.read_style(style.path, style.name).fingerprint for style in anime} == {Translator().fingerprint}
+    assert {files.read_style(style.path, style.name).fingerprint for style in anime} == {
+        open_generator(None, Models()).file.fingerprint
+    }
 
 
 @pytest.mark.parametrize(

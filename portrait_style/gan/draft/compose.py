@@ -68,7 +68,7 @@ def draft_of(sitting: Sitting, reference: Look, settings: Settings) -> tuple[np.
 
 def _trace_photo(sheet: Sheet, lines: np.ndarray, sitting: Sitting, masks: Masks, with_scene: bool) -> None:
     """The regions' outlines, and the photo's own lines on all but faces and hair."""
-    heads = sheet.union([head.to_pixels(oval((head.middle, 0.2), 1.65, 2.0)) for head in sitting.heads])
+    heads = sheet.union([head.to_pixels(oval((head.middle, 0.1), 1.45, 1.8)) for head in sitting.heads])
     darkness = 0.9 * well_within(masks.worn) + 0.8 * well_within(masks.skin) * (1 - heads)
     if with_scene:
         darkness += 0.5 * well_within(1 - masks.person)
