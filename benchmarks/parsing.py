@@ -57,9 +57,19 @@ def made_harder(rgb: np.ndarray, points: np.ndarray, random: np.random.Generator
     return cv2.imdecode(jpeg, cv2.IMREAD_COLOR), points
 
 
+def closed_parts(points: np.ndarray) -> tuple[bool, bool]:
+    """Whether the eyes are under 0.15 as high as wide, and the lips part by under 0.04 of the eye distance."""
+
+    def apart(first: list[int], second: list[int]) -> float:
+        return float(np.linalg.norm(points[first] - points[second], axis=1).mean())
+
+    eyes = apart([37, 38, 43, 44], [41, 40, 47, 46]) / apart([36, 42], [39, 45])
+    return eyes < 0.15, apart([61, 62, 63], [67, 66, 65]) / apart([36, 39], [42, 45]) < 0.04
+
+
 def landmark_scores(path: Path, harder: bool) -> None:
     """A face counts as found when some face's error is under a quarter of the eye-corner distance."""
-    errors, random = defaultdict(list), np.random.default_rng(0)
+    errors, closed, random = defaultdict(list), [], np.random.default_rng(0)
     for labelled in read_faces(path):
         assert labelled.landmarks is not None
         rgb, truth = read_picture(labelled.file).rgb, labelled.landmarks
@@ -70,6 +80,11 @@ def landmark_scores(path: Path, harder: bool) -> None:
         error = min(found, default=np.inf) / np.linalg.norm(truth[36] - truth[45])
         for group in ("all", skin_tone(portrait.led_by(portrait.faces[np.argmin(found)])) if found else "no face"):
             errors[group].append(error)
+        if error < 0.25:
+            closed.append([closed_parts(points) for points in (truth, portrait.faces[np.argmin(found)].landmarks)])
+    for part, (labelled_so, measured_so) in zip(("eyes shut", "lips closed"), np.transpose(closed), strict=True):
+        print(f"{path}, {part}: {measured_so[labelled_so].sum()} of {labelled_so.sum()} found,", end=" ")
+        print(f"and {measured_so[~labelled_so].sum()} of the other {(~labelled_so).sum()} wrongly")
     for group, values in sorted(errors.items()):
         hits = [error for error in values if error < 0.25]
         found, error = len(hits) / len(values), np.mean(hits or [np.nan])

@@ -84,7 +84,7 @@ def iris_tones(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
 
 def hair_tones(colour: np.ndarray, shadow: float = 0.7, sheen: float = 1.4) -> np.ndarray:
     """`shadow` and `sheen` are their lightness over the colour's. Both are kept clear enough to show the hairstyle."""
-    colour = colour + max(0.17 - colour.max(), 0)
+    colour = colour + max(0.21 - colour.max(), 0)
     # A shadow is more vivid than its colour, never greyer.
     shaded = (
         colour * (colour / colour.max()) ** 0.45 * np.clip(shadow, 0.62 + 0.24 * colour.mean(), 0.88) * (1, 0.96, 1)

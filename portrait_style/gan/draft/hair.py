@@ -23,7 +23,9 @@ class Hair:
         wider = smooth(masks.hair, 0.06 * unit)
         room = step(wider, 0.14 + 0.4 * smooth(masks.skin, 2), 0.2)
         self.locks = in_locks(masks.hair, room, grain_of(light, masks.hair, seen, unit), LOCK_WIDTH * unit, seed)
-        self.mask = self.locks.mask * (1 - masks.hat)
+        # Where strands spring from the skin, their roots would be a row of tiny teeth.
+        rounded = step(smooth(self.locks.mask, 0.028 * unit), 0.5, 0.25)
+        self.mask = blend(self.locks.mask, rounded, (2 * smooth(masks.skin, 3)).clip(max=1)) * (1 - masks.hat)
 
     def draw(self, sheet: Sheet, shadow: np.ndarray, own: np.ndarray, sheen: np.ndarray) -> None:
         turn = np.linspace(-1.2, 1.2, 15)

@@ -1,5 +1,7 @@
 """Each sitter's look: their own, moved towards the reference's."""
 
+import dataclasses
+
 import cv2
 import numpy as np
 
@@ -9,6 +11,8 @@ from portrait_style.gan.draft.skin import drawn_skin_colour
 from portrait_style.gan.look import Look, hair_tones
 from portrait_style.networks.eye_shape import PLAIN_EYES
 from portrait_style.parsing.people import owners
+from portrait_style.parsing.geometry import by_triples
+from portrait_style.parsing.portrait import Portrait
 from portrait_style.settings import Settings
 
 PLAIN_SHADE = 0.16
@@ -19,7 +23,7 @@ class Palette:
         self, sitting: Sitting, rgb: np.ndarray, hair: np.ndarray, reference: Look, settings: Settings
     ) -> None:
         self._size = rgb.shape[1::-1]
-        self._owners = owners(sitting.portrait) if len(sitting.heads) > 1 else np.zeros((1, 1), np.int32)
+        self._owners = _owners(sitting.portrait) if len(sitting.heads) > 1 else np.zeros((1, 1), np.int32)
         is_hair = hair * sitting.pictured > 0.99
         whose = cv2.resize(self._owners, self._size, interpolation=cv2.INTER_NEAREST)[is_hair][::7]
         strands = rgb[is_hair][::7]
@@ -52,3 +56,9 @@ class Palette:
 
     def _by_owner(self, colours: list[np.ndarray]) -> np.ndarray:
         return cv2.resize(np.array(colours, np.float32)[self._owners], self._size)
+
+
+def _owners(portrait: Portrait) -> np.ndarray:
+    """From coarse regions, which are quicker and do as well."""
+    coarse = by_triples(lambda part: cv2.resize(part, portrait.size_with_longer_side(160)), portrait.probabilities)
+    return owners(dataclasses.replace(portrait, known_probabilities=coarse))

@@ -10,11 +10,13 @@ from portrait_style.gan.draft.sheet import Shape, Sheet, oval, step, stroke
 from portrait_style.gan.draft.sitting import Sitting
 from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import BROWS, EYES
+from portrait_style.parsing.regions import Region
 
 # Skin in a drawing: hue in degrees and chroma, in Lab. Holding to them takes out coloured light.
 SKIN_HUES, SKIN_CHROMAS = (53, 62), (17, 30)
 SHADOW = np.array([0.7, 1.15, 1.1], np.float32)  # Shadows are warm: what each channel loses, in depths of shade.
 MODELLING = 0.55  # Its depth, beside that of a cel shadow.
+CROPPED_HAIR = np.array([0.66, 0.68, 0.72])
 BLUSH = np.array([1.0, 0.88, 0.88])
 
 
@@ -60,6 +62,11 @@ def shade_skin(sheet: Sheet, sitting: Sitting, masks: Masks, light: np.ndarray, 
         window = sheet.window(head.to_pixels(_middle_of_face(head)), 0.3 * head.unit)
         both = 0.6 * modelling[window] + 0.4 * sample(modelling[window], head.mirror(window))
         shadow[window] += MODELLING * np.tanh(both / (3 * both.std() + 0.06)).clip(-0.4)
+    # Hair that is too short or too little for locks.
+    cropped = step(smooth(sitting.portrait.probability(Region.HAIR), 0.04 * unit), 0.45, 0.4)
+    sheet.tint(
+        cropped * masks.skin * (1 - step(smooth(masks.hair, 0.08 * unit), 0.1, 0.2)) * (1 - masks.faces), CROPPED_HAIR
+    )
     sheet.colours *= 1 - (shadow * masks.skin)[..., None] * (shade * SHADOW)
 
 
