@@ -7,6 +7,7 @@ from portrait_style.gan.draft.head import Head
 from portrait_style.gan.draft.sheet import step
 
 SHOULDERS, ARM = 2.7, 0.5  # In eye distances: half their least width, and how far they go on past a wider edge.
+CAP = 0.42  # The most that cut hair goes on.
 
 
 def completed(probabilities: np.ndarray, head: Head, beyond: np.ndarray) -> np.ndarray:
@@ -17,10 +18,11 @@ def completed(probabilities: np.ndarray, head: Head, beyond: np.ndarray) -> np.n
     made_up = step(beyond, 0.045, 0.06)
     at_edge = (beyond > 0) & (beyond < 0.03)
 
-    # A dome closes the head, as large as the hair that meets the edge.
-    radius = np.hypot(x / 1.2, (y.clip(max=-0.25) + 0.25) / 1.45)
-    met = radius[at_edge & (y < 0.3) & (behind + cloth < 0.5)]
-    dome = 1 - step(radius, np.clip(np.percentile(met, 90), 1, 1.7) if len(met) else 1, 0.03)
+    # A skull closes the head, and hair that reaches further out gets a low, round cap.
+    skull = 1 - step(np.hypot(x / 1.2, (y.clip(max=-0.25) + 0.25) / 1.4), 1, 0.03)
+    depth = cv2.distanceTransform((behind < 0.5).view(np.uint8), cv2.DIST_L2, 5) / head.unit
+    dome = np.maximum(skull, step(CAP * (1 - np.exp(-depth / 0.7)) - beyond, 0, 0.03))
+    skin, behind = skin + (gained := behind * skull * made_up * (y < -0.9)), behind - gained
     covers = [part[beyond == 0].sum() / head.unit**2 for part in (hair, hat)]
     seen_bald = max(covers) < 0.25 and skin[(beyond == 0) & (y < -1.15)].sum() > 0.1 * head.unit**2
     past_face = step(np.hypot(x / 1.1, y.clip(max=0) / 1.1), 1, 0.03) * made_up * skin

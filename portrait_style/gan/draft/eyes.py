@@ -53,7 +53,7 @@ def draw_eyes(sheet: Sheet, head: Head, light: np.ndarray, masks: Masks, manner:
     widths = np.array([np.linalg.norm(eye[3] - eye[0]) for eye in eyes]) + 1e-3
     gaps = np.array([(eye[[5, 4], 1] - eye[[1, 2], 1]).mean() for eye in eyes]) / widths.mean()
     openness = np.interp(gaps, GAPS, OPENNESS)
-    if np.ptp(gaps) < 0.12:  # Only a wink sets them apart.
+    if np.ptp(gaps) < 0.16:  # Only a wink sets them apart.
         openness[:] = np.interp(gaps.mean(), GAPS, OPENNESS)
     visible = masks.skin
     if is_behind_glasses(head, masks.glasses):  # Frames and glints mislead the landmarks.

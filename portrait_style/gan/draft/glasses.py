@@ -49,7 +49,10 @@ def draw_glasses(
     lines = [np.linspace(ends[0], ends[1], 7) - np.outer(np.sin(np.linspace(0, np.pi, 7)), (0, 0.02))]
     for lens, side, ear in zip(lenses, SIDES, head.points[[0, 16]], strict=True):
         sheet.paint(shape(lens), glass if darkness else np.ones(3), darkness or 0.07)
-        lines.append(np.vstack([lens, lens[:2]]))
+        lines += [
+            lens[: POINTS // 2 + 2],
+            np.roll(lens, -2, 0)[POINTS // 2 - 3 :],
+        ]  # A closed stroke would cross itself.
         if (ear[0] - lens[-3, 0]) * side > 0.03:
             lines.append(np.linspace(lens[-3], (ear[0], (lens[-3, 1] + ear[1]) / 2 - 0.03), 4))
     for line in lines:

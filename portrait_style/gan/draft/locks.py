@@ -68,7 +68,7 @@ def in_locks(mask: np.ndarray, room: np.ndarray, grain: Grain, width: float, see
     covered, leans, lines = cv2.split(
         cv2.resize(paper, mask.shape[::-1], interpolation=cv2.INTER_AREA) / np.float32(255)
     )
-    return Locks(step(smooth(covered, 0.8), 0.48, 0.45), 2 * leans - 1, (1.5 * lines).clip(max=1))
+    return Locks(step(smooth(covered, 1.05), 0.46, 0.38), 2 * leans - 1, (1.5 * lines).clip(max=1))
 
 
 def _scattered(within: np.ndarray, spacing: float, random: np.random.Generator) -> np.ndarray:

@@ -85,15 +85,16 @@ def draw_ears(sheet: Sheet, head: Head, masks: Masks, shade: float) -> None:
         window, zone = sheet.shape(head.to_pixels(np.vstack([inner, inner[::-1] + (0.55 * side, 0)])))
         ear = zone * (masks.skin[window] - masks.hair[window]) > 0.5
         depth = smooth(cv2.distanceTransform(ear.view(np.uint8), cv2.DIST_L2, 3), 0.03 * head.unit) / head.unit
-        if depth.max() > 0.07:
-            hollow = step(depth, max(0.055, 0.5 * depth.max()), 0.015)
+        if depth.max() > 0.05:
+            hollow = step(depth, max(0.04, 0.5 * depth.max()), 0.015)
             x, y = head.grid(window)
             sheet.tint(Shape(window, hollow), 1 - shade * SHADOW)
             sheet.ink(Shape(window, outline(hollow) * step(side * (x - top[0]) - (y - top[1]), -0.1, 0.3)), 0.6)
 
 
 def draw_jaw(sheet: Sheet, head: Head, masks: Masks) -> None:
-    """Where the jaw is the skin's edge, it has an outline already."""
-    line = sheet.shape(head.to_pixels(stroke(head.jaw[5:-5], (0.004, 0.02, 0.02, 0.02, 0.004))))
-    clear = step(smooth(masks.skin, 0.035 * head.unit), 0.85, 0.2) * (1 - step(smooth(masks.beard, 3), 0.3, 0.3))
+    """It parts the face from the neck and the ears. Where it is the skin's edge, it has an outline already."""
+    jaw = np.vstack([head.jaw[0] - (0, 0.12), head.jaw, head.jaw[-1] - (0, 0.12)])
+    line = sheet.shape(head.to_pixels(stroke(jaw, (0.008, *[0.019] * 8, 0.008))))
+    clear = step(smooth(masks.skin, 0.035 * head.unit), 0.8, 0.15) * (1 - step(smooth(masks.beard, 3), 0.3, 0.3))
     sheet.ink(line.on(clear))
