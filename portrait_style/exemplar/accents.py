@@ -16,6 +16,7 @@ LEAST_FACE_SIDE = 110  # A smaller face has the bands of one this size.
 # By band, for lightness and for chroma.
 LEAST_GAINS = ((0.9, 0.5), (0.65, 0.55), (0.7, 0.7), (0.75, 0.85))
 MOST_GAINS = ((2.6, 1.2), (1.7, 1.3), (1.4, 1.3), (1.2, 1.2))
+SMALL_FACES = (0.11, 0.2)  # A face's side over the picture's.
 HEAD, MEASURED_SIDE = 1.45, 224  # In face sides, and at most in pixels.
 SHARES = {BACKGROUND: 0.6, SKIN: 1.0, HAIR: 1.0, CLOTH: 0.7, HAT: 0.8, BEARD: 1.0}
 
@@ -31,11 +32,13 @@ def accented(
 ) -> np.ndarray:
     """`spared` is a float32 map of what may gain contrast but not lose it."""
     head, unit = _head(colours, face, materials.unit)
-    bands = _bands(head, unit)
-    gains = ((wanted + 0.3) / (_contrasts(bands) + 0.3)).clip(LEAST_GAINS, MOST_GAINS)
+    # A face that is small in the picture has no contrast to spare.
+    smallness = np.interp(materials.unit / max(colours.shape), SMALL_FACES, (0.7, 0))
+    least = np.array(LEAST_GAINS) * (1 - smallness) + smallness
+    gains = ((wanted + 0.3) / (_contrasts(_bands(head, unit)) + 0.3)).clip(least, MOST_GAINS)
     # Bands overlap, so a gain in one shows in its neighbours too.
     tried = _bands(_regained(head, unit, gains), unit)
-    gains = (gains * (wanted + 0.3) / (_contrasts(tried) + 0.3)).clip(LEAST_GAINS, MOST_GAINS)
+    gains = (gains * (wanted + 0.3) / (_contrasts(tried) + 0.3)).clip(least, MOST_GAINS)
     unit = max(materials.unit, LEAST_FACE_SIDE)
     result = blend(colours, _regained(colours, unit, gains), materials.spread_out(SHARES))
     x, y, width, height = cv2.boundingRect((spared > 0.05).view(np.uint8))

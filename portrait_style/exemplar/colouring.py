@@ -20,9 +20,10 @@ FAIR_SKIN = 175.0  # In a drawing, this is the bare paper.
 # How much of each material's darkness a drawing shows.
 DRAWN_SHADES = {BACKGROUND: 0.25, SKIN: 0.65, HAIR: 0.9, CLOTH: 0.55, HAT: 0.55, BEARD: 1.0}
 MOST_CAST = 8.0  # In levels of chroma.
+APART = 48.0  # In grey levels.
 LEAST_SPREAD = 20.0  # Of lightness, within hair or cloth.
 # This share is made good of a face's dimness, up to so many grey levels, and of its light's colour.
-RELIGHTING, MOST_DIMNESS = 0.6, 36.0
+RELIGHTING, MOST_DIMNESS = 0.5, 32.0
 # Healthy skin: its least saturation, its hues as angles from Cr to Cb, and how far an artwork may turn it.
 PALEST_SKIN, SKIN_HUES, MOST_TURN = 25.0, (-0.8, -0.42), 0.17
 
@@ -62,13 +63,21 @@ def colour_map(
     return np.column_stack([gains, np.array([lightness, *chroma]) - gains @ mean])
 
 
+def set_apart(ground: np.ndarray, skin: np.ndarray, palette: Palette) -> np.ndarray:
+    """The change that keeps a face from melting into a background of its own colour."""
+    likeness = np.interp(np.linalg.norm((ground - skin) * (1, 2, 2)), (20, 50), (1, 0))
+    greying = (128 - ground[1:]) * 0.55 * palette.colourfulness
+    wanted = skin[0] + np.interp(skin[0], (100, 108), (APART, -APART))
+    return likeness * (1 - palette.drawn) * np.array([wanted - ground[0], *greying])
+
+
 def _lightness(material: Region, own: float, share: float, palette: Palette) -> float:
     theirs = palette.colours[material][0]
     if material == SKIN:
         # Fair skin takes the artwork's key. Dark skin would become another's.
         fairness = np.interp(own, (105, 150), (0, share < 1))
         darkening = 0.22 - 0.15 * palette.colourfulness  # In colour, it soon reads as a tan.
-        painted = own + fairness * np.clip(0.5 * (theirs - own), -darkening * own, 0.18 * own)
+        painted = own + fairness * np.clip(0.4 * (theirs - own), -darkening * own, 0.12 * own)
         share = float(share > 0)
         drawn = 0.35 * theirs + 0.65 * palette.paper - np.clip(0.8 * (FAIR_SKIN - own), 0, 70)
     else:
@@ -114,7 +123,7 @@ def _gains(material: Region, spread: float, share: float, scene: float, palette:
         contrast = scene * min((palette.lightest - palette.darkest) / 255, 55 / (spread + 1))
         saturation = (0.6 * scene + (1 - 0.6 * scene) * share) * palette.colourfulness
         return (contrast + (0.9 - contrast) * share) * drawn, saturation
-    least = 0.5 + (0.15 if material == SKIN and share < 1 else 0.4) * share
+    least = 0.5 + (0.25 if material == SKIN and share < 1 else 0.4) * share
     contrast = float(np.clip(1.1 * palette.spreads[material] / (spread + 3), least, 1.15))
     if material == SKIN:
         drawn = min(drawn, 1 - 0.25 * palette.inkiness)

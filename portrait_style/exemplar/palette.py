@@ -103,7 +103,7 @@ class Palette:
         toe, top = np.clip(2 * self.darkest + 1, 45, 199), max(self.lightest, 225 - 225 * self.bareness, 201)
         knee = max(top - 20 * (1 - self.bareness), 200)
         return (
-            np.interp(np.arange(256), (0, toe, knee, 256), (0.6 * self.darkest + 8, toe, knee, top)).round().astype(int)
+            np.interp(np.arange(256), (0, toe, knee, 256), (0.5 * self.darkest + 8, toe, knee, top)).round().astype(int)
         )
 
     @property

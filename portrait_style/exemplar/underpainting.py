@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from portrait_style.exemplar.brushwork import interior
-from portrait_style.exemplar.colouring import colour_map, in_good_light, own_shares
+from portrait_style.exemplar.colouring import colour_map, in_good_light, own_shares, set_apart
 from portrait_style.exemplar.features import clear_eyes, clear_mouths, crisp
 from portrait_style.exemplar.limbs import with_limbs
 from portrait_style.exemplar.materials import BACKGROUND, BEARD, GROUPS, MATERIALS, SKIN, Materials, among
@@ -63,6 +63,9 @@ def underpaint(photo: Portrait, unit: float, palette: Palette, settings: Setting
         material: colour_map(material, mean, own[material], spread[0], shares[material], scene, palette)
         for material, (mean, spread) in found.items()
     }
+    if SKIN in maps and BACKGROUND in maps:
+        behind, face = (maps[one] @ (*found[one][0], 1) for one in (BACKGROUND, SKIN))
+        maps[BACKGROUND][:, 3] += set_apart(behind, face, palette) * (1 - shares[BACKGROUND])
     matte = outline / np.float32(255)
     # At the outline a pixel mixes sitter and background, and neither may bring a rim of the other's colour.
     seen = blend(materials.extended(colours, MATERIALS[1:]), colours, matte * matte)

@@ -151,3 +151,13 @@ def test_a_hand_that_the_parser_doubted_is_painted_as_skin(portrait, artwork, wa
     photo = ps.Portrait(Picture(rgb), portrait.faces, known_probabilities=shares)
     assert (lab(ps.stylize(photo, artwork), hand)[2] > 10) == (wall == "grey")
     assert lab(ps.stylize(altered(photo, rgb), artwork), hand)[2] < 10  # A user's labels are obeyed.
+
+
+def test_a_face_stands_out_from_a_background_of_its_own_colour(portrait, artwork):
+    skin = np.median(artwork.rgb[artwork.labels == Region.SKIN], 0).astype(np.uint8)
+    rgb = artwork.rgb.copy()
+    rgb[artwork.labels == Region.BACKGROUND] = skin
+    rgb[artwork.labels == Region.CLOTH] = 250  # Or both would be taken for bare paper.
+    painted = ps.stylize(portrait, altered(artwork, rgb))
+    face, ground = (lab(painted, portrait.labels == region)[0] for region in (Region.SKIN, Region.BACKGROUND))
+    assert abs(face - ground) > 8
