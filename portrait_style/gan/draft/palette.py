@@ -10,8 +10,8 @@ from portrait_style.gan.draft.sitting import Sitting
 from portrait_style.gan.draft.skin import drawn_skin_colour
 from portrait_style.gan.look import Look, hair_tones
 from portrait_style.networks.eye_shape import PLAIN_EYES
-from portrait_style.parsing.people import owners
 from portrait_style.parsing.geometry import by_triples
+from portrait_style.parsing.people import owners
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.settings import Settings
 
