@@ -117,7 +117,7 @@ def skin_scores(folder: Path) -> None:
                 *(face.skin_colour for face in (faces[0], *seen)),
             ]
             rows.append(list(map(lightness, colours)))
-    table = np.array(sorted(rows))
+    table = np.array(sorted(rows, key=lambda row: row[1]))  # Dark cheeks are mostly dim light.
     gaps = table[-len(rows) // 5 :].mean(0) - table[: len(rows) // 5].mean(0)
     print(f"{folder} ({len(rows)}): the fifths are {gaps[0]:.1f} apart as photographed, and {gaps[1]:.1f} as read")
     for name, column, gap in zip(LIGHTS, table.T[2:], gaps[2:], strict=True):

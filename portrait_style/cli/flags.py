@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import typing
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, TypeVar
 
@@ -47,7 +48,10 @@ def from_flags(kind: Any, given: dict[str, Any]) -> Any:
     for field in dataclasses.fields(kind):
         value, declared = given[field.name], typing.get_args(field.type)[0]
         if typing.get_origin(declared) is Mapping:
-            value = dict(_pair(field.name, text, typing.get_args(declared)[1]) for text in value or ())
+            pairs = [_pair(field.name, text, typing.get_args(declared)[1]) for text in value or ()]
+            if len(value := dict(pairs)) < len(pairs):
+                twice = next(name for name, count in Counter(name for name, _ in pairs).items() if count > 1)
+                raise SettingError(f"{flag_name(field.name)} names {twice} twice")
         elif typing.get_origin(declared) is tuple:
             value = tuple(value or ())
         values[field.name] = value

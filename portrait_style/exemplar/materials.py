@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from portrait_style.filters import filled_from_nearest, look_up, smooth, square
+from portrait_style.filters import blurred_within, filled_from_nearest, look_up, smooth, square
 from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.regions import Region
 from portrait_style.threads import cached
@@ -99,7 +99,7 @@ class Materials:
         mask = np.zeros(self.grid_size[::-1], np.uint8)
         for material in self.masks.keys() & materials:
             mask |= self.masks[material]
-        blurred = blurred_within(shrink(pixels, *self.grid_size), cv2.erode(mask, square(1)), reach / self.cell)
+        blurred = blurred_under(shrink(pixels, *self.grid_size), cv2.erode(mask, square(1)), reach / self.cell)
         return cv2.resize(cv2.convertScaleAbs(blurred), self.labels.shape[::-1])
 
     def broad(self, pixels: np.ndarray, reaches: Mapping[Region, float]) -> np.ndarray:
@@ -107,7 +107,7 @@ class Materials:
         coarse, groups = shrink(pixels, *self.grid_size), look_up(self.labels, GROUPS)
         broad = pixels.copy()
         for material, mask in self.masks.items():
-            blurred = cv2.convertScaleAbs(blurred_within(coarse, mask, reaches[material] / self.cell))
+            blurred = cv2.convertScaleAbs(blurred_under(coarse, mask, reaches[material] / self.cell))
             cv2.copyTo(cv2.resize(blurred, groups.shape[::-1]), (groups == material).view(np.uint8), broad)
         return broad
 
@@ -122,12 +122,7 @@ def as_published(labels: np.ndarray) -> np.ndarray:
     return np.where(labels == BEARD, SKIN, labels).astype(np.uint8)
 
 
-def blurred_within(pixels: np.ndarray, mask: np.ndarray, sigma: float) -> np.ndarray:
-    """float32, from the three channels under a uint8 mask alone. Far from the mask it is their mean."""
-    if not mask.any():
-        return pixels.astype(np.float32)
-    weighted = cv2.cvtColor(pixels.astype(np.float32), cv2.COLOR_RGB2RGBA)  # The fourth channel is 1.
-    sums = cv2.add(smooth(cv2.copyTo(weighted, mask), sigma), tuple(0.003 * part for part in cv2.mean(weighted, mask)))  # type: ignore[call-overload]
-    return cv2.divide(
-        cv2.cvtColor(sums, cv2.COLOR_RGBA2RGB), cv2.cvtColor(cv2.extractChannel(sums, 3), cv2.COLOR_GRAY2RGB)
-    )
+def blurred_under(pixels: np.ndarray, mask: np.ndarray, sigma: float) -> np.ndarray:
+    """float32, from the three channels under a uint8 mask alone, if it covers anything."""
+    values = pixels.astype(np.float32)
+    return blurred_within(values, (mask > 0).astype(np.float32), sigma) if mask.any() else values

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from portrait_style.exemplar.materials import BACKGROUND, DONORS, HAIR, MATERIALS, SKIN, Materials, blurred_within
+from portrait_style.exemplar.materials import BACKGROUND, DONORS, HAIR, MATERIALS, SKIN, Materials, blurred_under
 from portrait_style.filters import smooth
 from portrait_style.parsing.regions import Region
 
@@ -156,5 +156,5 @@ def _flatness(masses: np.ndarray, materials: Materials) -> float:
 def _backdrop(masses: np.ndarray, materials: Materials, mean: np.ndarray) -> np.ndarray:
     if materials.area(BACKGROUND) < 0.3:
         return np.full((1, 1, 3), mean, np.float32)
-    filled = blurred_within(masses, materials.masks[BACKGROUND], 0.13 * max(masses.shape[:2]))
+    filled = blurred_under(masses, materials.masks[BACKGROUND], 0.13 * max(masses.shape[:2]))
     return cv2.resize(filled, (BACKDROP_SIDE, BACKDROP_SIDE))

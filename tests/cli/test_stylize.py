@@ -156,3 +156,8 @@ def test_saved_points_can_be_corrected_and_masks_give_retakes(command):
 def test_saved_points_replace_neither_the_labels_nor_the_photo(command, points, status):
     assert command("parse", "me.png", "-o", "labels.png", "--save-points", points, "--overwrite")[0] == status
     assert not Path("labels.png").exists()
+
+
+def test_a_name_that_is_given_twice_is_refused(command):
+    status, _, said = command("stylize", "me.png", "--style", "oil", *["--guide-weights", "tone=1"] * 2)
+    assert status == 2 and "--guide-weights names tone twice" in said

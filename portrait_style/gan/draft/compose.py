@@ -19,7 +19,7 @@ from portrait_style.gan.draft.palette import Palette
 from portrait_style.gan.draft.scene import flat_scene
 from portrait_style.gan.draft.sheet import Sheet, oval, step
 from portrait_style.gan.draft.sitting import Sitting
-from portrait_style.gan.draft.skin import draw_ears, draw_jaw, shade_skin
+from portrait_style.gan.draft.skin import draw_ears, draw_jaw, shade_skin, tint_skin
 from portrait_style.gan.look import Look
 from portrait_style.parsing.lines import FACE_SIDE, draw_lines
 from portrait_style.parsing.portrait import Portrait
@@ -44,6 +44,7 @@ def draft_of(sitting: Sitting, reference: Look, settings: Settings) -> tuple[np.
         (lines, sheet.colours), (hair, palette) = workers.map(operator.call, parts)
     masks = found.under(hair.mask)
     sheet.paint(masks.skin, palette.skin())
+    tint_skin(sheet, sitting, masks)
     shade_skin(sheet, sitting, masks, light, palette.shade)
     _trace_photo(sheet, lines, sitting, masks, with_scene=not settings.avatar)
     for head, look, brow_colour in zip(sitting.heads, palette.looks, palette.brows, strict=True):

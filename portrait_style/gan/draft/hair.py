@@ -3,9 +3,9 @@
 import numpy as np
 
 from portrait_style.filters import blend, blurred_within, smooth
-from portrait_style.gan.draft.locks import grain_of, in_locks, spread
+from portrait_style.gan.draft.locks import grain_of, in_locks
 from portrait_style.gan.draft.masks import Masks, outline, well_within
-from portrait_style.gan.draft.sheet import Sheet, oval, step, stroke
+from portrait_style.gan.draft.sheet import Sheet, oval, spread, step, stroke
 from portrait_style.gan.draft.sitting import Sitting
 
 LOCK_WIDTH = 0.21  # In eye distances.

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from portrait_style.filters import blurred_within, sample, smooth
-from portrait_style.gan.draft.sheet import step, stroke
+from portrait_style.gan.draft.sheet import spread, step, stroke
 from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
 
 FINE = 2  # Locks are drawn at this many times the draft's size.
@@ -40,11 +40,6 @@ def grain_of(light: np.ndarray, mask: np.ndarray, seen: np.ndarray, unit: float)
     return Grain(cv2.merge([x + 0.02, y]), 1 - step(agreement, 0.33, 0.03), spread(near - middling, seen))
 
 
-def spread(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
-    """Log lightness scaled to a spread of about 1 under the mask, unless it is nearly flat."""
-    return values / np.float32((cv2.mean(values * values * seen)[0] / (cv2.mean(seen)[0] + 1e-6)) ** 0.5 + 0.03)
-
-
 def _structure(values: np.ndarray) -> np.ndarray:
     """The gradient at twice its angle, and its energy."""
     x, y = (cv2.Scharr(values, -1, *order, scale=1 / 32) for order in ((1, 0), (0, 1)))
@@ -54,7 +49,7 @@ def _structure(values: np.ndarray) -> np.ndarray:
 def in_locks(mask: np.ndarray, room: np.ndarray, grain: Grain, width: float, seed: int) -> Locks:
     """Locks of about `width` that fill `mask`, and end where `room` does."""
     random, within = np.random.default_rng(seed), smooth(mask, 1.5)
-    depth = cv2.distanceTransform((room > 0.5).view(np.uint8), cv2.DIST_L2, 3)
+    depth = cv2.distanceTransform((room > 0.5).view(np.uint8), cv2.DIST_L2, 3).clip(max=width)
     shapes = [
         *_locks(_scattered(within * (1 - grain.curly), 1.15 * width, random), grain, room, depth, width),
         *_curls(_scattered(within * grain.curly, 0.5 * width, random), grain, depth, 0.36 * width),

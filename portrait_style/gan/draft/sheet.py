@@ -100,3 +100,8 @@ def oval(middle: ArrayLike, *radii: float) -> np.ndarray:
 def step(values: np.ndarray, level: float, softness: float) -> np.ndarray:
     """0 below the level and 1 above it."""
     return ((values - np.float32(level)) / np.float32(softness) + 0.5).clip(0, 1)
+
+
+def spread(values: np.ndarray, seen: np.ndarray, floor: float = 0.03) -> np.ndarray:
+    """Log lightness scaled to a spread of about 1 under the mask, unless it is nearly flat."""
+    return values / np.float32((cv2.mean(values * values * seen)[0] / (cv2.mean(seen)[0] + 1e-6)) ** 0.5 + floor)

@@ -6,7 +6,7 @@ import numpy as np
 from portrait_style.filters import blurred_within, sample, smooth
 from portrait_style.gan.draft.head import Head
 from portrait_style.gan.draft.masks import Masks, outline, well_within
-from portrait_style.gan.draft.sheet import Shape, Sheet, oval, step, stroke
+from portrait_style.gan.draft.sheet import Shape, Sheet, oval, spread, step, stroke
 from portrait_style.gan.draft.sitting import Sitting
 from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import BROWS, EYES
@@ -31,43 +31,45 @@ def drawn_skin_colour(face: Face) -> np.ndarray:
 
 
 def shade_skin(sheet: Sheet, sitting: Sitting, masks: Masks, light: np.ndarray, shade: float) -> None:
-    unit = sitting.unit
-    heads = sitting.heads
-    parts = [(head, head.points[part]) for head in heads for part in (*BROWS, *EYES, slice(48, 60))]
-    features = sheet.union(
-        [head.to_pixels(oval(part.mean(0), np.ptp(part[:, 0]) / 2 + 0.1, 0.24)) for head, part in parts], 1.5
-    )
+    heads, unit = sitting.heads, sitting.unit
+    bare = _bare_skin(sheet, sitting, masks)
     middles = sheet.union([head.to_pixels(_middle_of_face(head)) for head in heads], 0.13 * unit)
-    necks = sheet.union([head.to_pixels(_under_jaw(head)) for head in heads])
-    for head in heads:
-        for eye in (head.points[part] for part in EYES):
-            cheek = oval(eye.mean(0) * (1.2, 1) + (0, 0.46), 0.6 * np.ptp(eye[:, 0]), 0.11)
-            sheet.tint(sheet.shape(head.to_pixels(cheek), 0.09 * head.unit).on(masks.skin), BLUSH, 0.6)
-    bare = well_within(masks.skin) * (1 - masks.hair - features - masks.beard - masks.glasses).clip(0, 1)
-    bare *= sitting.pictured
-    relief = blurred_within(light, bare, 0.1 * unit) - blurred_within(light, bare, 1.2 * unit)
-    relief /= np.sqrt(np.average(np.square(relief), weights=bare * masks.faces + 1e-6)) + np.float32(0.1)
+    relief = spread(
+        blurred_within(light, bare, 0.1 * unit) - blurred_within(light, bare, 1.2 * unit), bare * masks.faces, 0.1
+    )
     # A shadow in the middle of a face reads as dirt, so shadows creep in from its sides.
-    turned_away = step(relief + 2.2 * middles, -0.3, 0.1)
-    turned_away = 1 - step(smooth(turned_away, 0.06 * unit), 0.5, 0.14)
-    under_hair = np.zeros_like(light)
-    drop = round(0.11 * unit)
-    under_hair[drop:] = (masks.hair + masks.hat)[: len(light) - drop]
-    shadow = np.max([0.75 * turned_away, necks * (1 - masks.faces), under_hair], 0).clip(0, 1)
+    turned_away = 1 - step(smooth(step(relief + 2.2 * middles, -0.3, 0.1), 0.06 * unit), 0.5, 0.14)
+    under_jaws = sheet.union([head.to_pixels(_under_jaw(head)) for head in heads]) * (1 - masks.faces)
+    under_hair = np.pad(masks.hair + masks.hat, ((round(0.11 * unit), 0), (0, 0)))[: len(light)]
+    shadow = np.max([0.75 * turned_away, under_jaws, under_hair], 0).clip(0, 1)
     modelling = blurred_within(light, bare, 0.16 * unit) - blurred_within(light, bare, 0.045 * unit)
     modelling *= smooth(bare, 0.05 * unit) * middles * (1 - shadow)
-    shadow += 0.2 * -relief.clip(-1.5, 1)
+    shadow -= 0.2 * relief.clip(-1.5, 1)
     for head in heads:
         # The face's own modelling tells its age and build. What shows on one side alone is the light's.
         window = sheet.window(head.to_pixels(_middle_of_face(head)), 0.3 * head.unit)
         both = 0.6 * modelling[window] + 0.4 * sample(modelling[window], head.mirror(window))
         shadow[window] += MODELLING * np.tanh(both / (3 * both.std() + 0.06)).clip(-0.4)
-    # Hair that is too short or too little for locks.
-    cropped = step(smooth(sitting.portrait.probability(Region.HAIR), 0.04 * unit), 0.45, 0.4)
-    sheet.tint(
-        cropped * masks.skin * (1 - step(smooth(masks.hair, 0.08 * unit), 0.1, 0.2)) * (1 - masks.faces), CROPPED_HAIR
-    )
     sheet.colours *= 1 - (shadow * masks.skin)[..., None] * (shade * SHADOW)
+
+
+def tint_skin(sheet: Sheet, sitting: Sitting, masks: Masks) -> None:
+    """With a blush, and with hair that is too short or too little for locks."""
+    for head in sitting.heads:
+        for eye in (head.points[part] for part in EYES):
+            cheek = oval(eye.mean(0) * (1.2, 1) + (0, 0.46), 0.6 * np.ptp(eye[:, 0]), 0.11)
+            sheet.tint(sheet.shape(head.to_pixels(cheek), 0.09 * head.unit).on(masks.skin), BLUSH, 0.6)
+    cropped = step(smooth(sitting.portrait.probability(Region.HAIR), 0.04 * sitting.unit), 0.45, 0.4)
+    clear_of_locks = 1 - step(smooth(masks.hair, 0.08 * sitting.unit), 0.1, 0.2)
+    sheet.tint(cropped * clear_of_locks * masks.skin * (1 - masks.faces), CROPPED_HAIR)
+
+
+def _bare_skin(sheet: Sheet, sitting: Sitting, masks: Masks) -> np.ndarray:
+    """Where the photo's lightness is the light's doing."""
+    parts = [(head, head.points[part]) for head in sitting.heads for part in (*BROWS, *EYES, slice(48, 60))]
+    ovals = [head.to_pixels(oval(part.mean(0), np.ptp(part[:, 0]) / 2 + 0.1, 0.24)) for head, part in parts]
+    covered = masks.hair + masks.beard + masks.glasses + sheet.union(ovals, 1.5)
+    return well_within(masks.skin) * (1 - covered).clip(0, 1) * sitting.pictured
 
 
 def _middle_of_face(head: Head) -> np.ndarray:
