@@ -35,7 +35,7 @@ if __name__ == "__main__":
         "avatars",
         [
             [ps.stylize(BAREHEADED, name, "gan") for name in ("chestnut", "azure", "sakura", "umber")],
-            [ps.stylize(photo, name, "gan", frame="bust") for name in ("silver", "raven", "navy", "violet")],
+            [ps.stylize(BAREHEADED, name, "gan", frame="bust") for name in ("silver", "raven", "navy", "violet")],
         ],
         300,
     )
