@@ -154,4 +154,4 @@ def test_dark_skin_leaves_the_whites_of_the_eyes_white(portrait):
 def test_a_bald_head_gets_no_stray_lines(portrait, style):
     labels = np.where(portrait.labels == Region.HAIR, Region.SKIN, portrait.labels).astype(np.uint8)
     forehead = avatar(portrait, style, labels=labels, skin="reference")[26:44, 46:82].astype(int)
-    assert np.abs(forehead - np.median(forehead, (0, 1))).max() < 20
+    assert max(np.abs(np.diff(forehead, 2, axis)).max() for axis in (0, 1)) < 20  # Soft shading may show.

@@ -38,7 +38,7 @@ def test_a_bad_file_then_a_photo_in_every_view(studio, photo_file, tmp_path):
     assert page.locator(".tile img[src]").count() == len(ps.builtin_styles())
     studio.choose("Anime: Mint")
     assert studio.radio("Anime").is_checked() and studio.radio("Mint").is_checked()
-    assert np.array_equal(studio.download(tmp_path), ps.stylize(photo_file, "mint", engine="gan"))
+    assert np.array_equal(studio.download(tmp_path), ps.stylize(photo_file, "mint", engine="gan", seed=1))
 
 
 def test_a_click_chooses_a_person(studio, pair_file):
