@@ -156,3 +156,12 @@ if __name__ == "__main__":
 def test_it_behaves_inside_another_program(tmp_path):
     (tmp_path / "host.py").write_text(HOST_PROGRAM)
     subprocess.run([sys.executable, tmp_path / "host.py"], check=True, env=os.environ | {"ORT_DISABLE_TELEMETRY": "0"})
+
+
+@pytest.mark.parametrize(("style", "engine"), [("oil", "exemplar"), ("azure", "gan")])
+def test_a_bust_shows_more_than_a_face(portrait, style, engine):
+    face, bust = (
+        np.array(ps.stylize(portrait, style, engine, frame=frame, size=128, background="clear"))[..., 3] > 127
+        for frame in ("face", "bust")
+    )
+    assert bust[:64].sum() < 0.75 * face[:64].sum()

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from portrait_style.engine import Painting, chosen_face, result_size
+from portrait_style.engine import Painting, chosen_face, result_size, square_frame
 from portrait_style.exemplar.artwork import Artwork
 from portrait_style.filters import blend
-from portrait_style.parsing.geometry import avatar_frame
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import COARSE, Region
 from portrait_style.result import Trace
@@ -31,7 +30,7 @@ def paint_layers(
         _ = photo.probabilities
     if settings.avatar:
         face = chosen_face(photo, settings)
-        photo = photo.led_by(face).viewed(avatar_frame(face.anchors).to_picture(size[0]), size)
+        photo = photo.led_by(face).viewed(square_frame(photo, settings).to_picture(size[0]), size)
     main, by_region = choose(photo)
     trace.style = main.name
     for artwork in (main, *by_region.values()):
