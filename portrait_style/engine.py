@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from portrait_style.motion import Motion
-from portrait_style.parsing.bust import bust_frame
+from portrait_style.parsing.bust import bust_frame, within_photo
 from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import Frame, avatar_frame
 from portrait_style.parsing.portrait import Portrait
@@ -82,7 +82,10 @@ def chosen_face(photo: Portrait, settings: Settings) -> Face:
 
 def square_frame(photo: Portrait, settings: Settings) -> Frame:
     face = chosen_face(photo, settings)
-    return bust_frame(photo, face) if settings.frame == "bust" else avatar_frame(face.anchors)
+    if settings.frame != "bust":
+        return avatar_frame(face.anchors)
+    frame = bust_frame(photo, face)
+    return frame if settings.kind.completes_sitters else within_photo(frame, photo)
 
 
 def result_size(photo: Portrait, settings: Settings) -> tuple[int, int]:

@@ -11,6 +11,7 @@ class EngineKind:
     builtin_suffix: str  # Of its built-in styles' files.
     network: str | None  # The shipped network that `weights` replaces.
     synthesizes: bool  # Whether it runs the synthesizer.
+    completes_sitters: bool  # Whether it can draw what lies beyond the photo's edge.
     # The frames that it can fill where a video shows no face.
     faceless_frames: tuple[str, ...]
     # The presets for which no weights ship.
@@ -35,6 +36,7 @@ ENGINES = {
         builtin_suffix=".webp",
         network=None,
         synthesizes=True,
+        completes_sitters=False,
         faceless_frames=("photo",),
     ),
     "gan": EngineKind(
@@ -44,6 +46,7 @@ ENGINES = {
         builtin_suffix=".style",
         network="gan",
         synthesizes=False,
+        completes_sitters=True,
         faceless_frames=(),
         presets_needing_weights=("paper",),
     ),

@@ -10,6 +10,8 @@ from PIL import Image
 from skimage import data
 
 import portrait_style as ps
+from portrait_style.engine import square_frame
+from portrait_style.settings import Settings
 
 STYLES = {"exemplar": "oil", "gan": "azure"}
 
@@ -165,3 +167,9 @@ def test_a_bust_shows_more_than_a_face(portrait, style, engine):
         for frame in ("face", "bust")
     )
     assert bust[:64].sum() < 0.75 * face[:64].sum()
+
+
+def test_a_painted_bust_stays_within_its_photo(portrait):
+    tight = ps.parse(portrait.rgb[55:250, 60:240])
+    frame = square_frame(tight, Settings(frame="bust"))
+    assert (frame.side, frame.x, frame.angle) == (180, 89.5, 0) and 89.5 <= frame.y <= 104.5

@@ -33,3 +33,11 @@ def bust_frame(photo: Portrait, face: Face) -> Frame:
     above = max(above + CUT_ROOM * is_cut, ABOVE)
     side = max(above + float(np.clip((len(photo.rgb) - head.y) / head.side - MARGIN, *BELOW)), 2 * aside)
     return frame.scaled(side, side / 2 - above)
+
+
+def within_photo(frame: Frame, photo: Portrait) -> Frame:
+    """The nearest upright square that the photo fills."""
+    size = np.array(photo.rgb.shape[1::-1])
+    side = min(frame.side, float(size.min()))
+    x, y = np.clip((frame.x, frame.y), (side - 1) / 2, size - (side + 1) / 2).tolist()
+    return Frame(x, y, side)
