@@ -3,15 +3,15 @@
 import cv2
 import numpy as np
 
-from portrait_style.filters import sample, smooth
+from portrait_style.filters import blend, disc, sample, smooth
 from portrait_style.gan.draft.head import Head
 from portrait_style.gan.draft.locks import Grain, in_locks
-from portrait_style.gan.draft.masks import Masks, outline
+from portrait_style.gan.draft.masks import Masks, large_parts, outline
 from portrait_style.gan.draft.sheet import Shape, Sheet, Window, oval, step, stroke
 from portrait_style.parsing.refine import LIP_TOP, cubic
 
 # In eye distances.
-TUFT_WIDTH = 0.075
+TUFT_WIDTH = 0.11
 REACH = np.array([(-1.6, -0.1), (1.6, -0.1), (1.6, 3.2), (-1.6, 3.2)])
 
 
@@ -31,8 +31,10 @@ def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np
     for zone in (moustache, sideburns):  # The parser often misses these.
         beard = np.maximum(beard, zone * step(np.average(unlike, weights=zone + 1e-6), 0.5 * typical + 0.06, 0.2))
     # The parser knows that there is a beard, and the photo's colours know its edge.
-    evidence = step(beard, 0.25, 0.4) * (0.35 + 0.65 * (unlike / max(typical, 0.25)).clip(max=1.3))
-    full = step(smooth(evidence, 0.03 * unit), 0.5, 0.1) * on_skin * (1 - under_lip)
+    thickest = max(float(np.percentile(unlike[beard > 0.4], 70)), 0.25)
+    evidence = step(beard, 0.25, 0.4) * (0.25 + 0.75 * (unlike / thickest).clip(max=1.3))
+    full = step(smooth(evidence, 0.045 * unit), 0.52, 0.06) * on_skin * (1 - under_lip)
+    full *= cv2.dilate(large_parts(full > 0.5, 0.03 * unit**2).view(np.uint8), disc(1))
     colour = np.exp(Shape(np.s_[:, :], full * unlike).mean_of(logs)) * skin
     # Beside ruddy cheeks a grey beard seems blue, and none is.
     warmth = np.clip((colour[0] - colour[2]) / (colour.mean() + 0.05), 0.06, 0.7)
@@ -43,10 +45,12 @@ def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np
     spreading = (x - head.points[57, 0]) * (0.35 * np.tanh(5 * (y - head.points[57, 1])) - 2.2 * moustache)
     angle = (2 * (np.arctan2(head.axes[0, 1], head.axes[0, 0]) + spreading)).astype(np.float32)
     grain = Grain(cv2.merge([np.cos(angle), np.sin(angle)]), np.zeros_like(angle), np.zeros_like(angle))
-    tufts = in_locks(full, step(smooth(full, 0.025 * unit), 0.3, 0.2), grain, TUFT_WIDTH * unit, seed)
-    sheet.paint(Shape(window, tufts.mask), colour * (1 + 0.25 * tufts.lean[..., None]), 0.3 + 0.66 * density)
-    lines = np.maximum(tufts.lines * tufts.mask * (0.18 + 0.27 * density), outline(tufts.mask) * 0.5 * density**2)
-    sheet.ink(Shape(window, lines))
+    tufts = in_locks(full, full, step(smooth(full, 0.025 * unit), 0.3, 0.2), grain, TUFT_WIDTH * unit, seed)
+    # Stubble is too short for tufts, and even a beard shows them mostly where it ends.
+    mask = blend(smooth(full, 0.02 * unit), tufts.mask, np.full_like(full, min(2 * density, 1)))
+    sheet.paint(Shape(window, mask), colour * (1 + 0.3 * density * tufts.lean[..., None]), 0.36 + 0.6 * density)
+    strands = tufts.lines * mask * (1.1 - smooth(full, 0.1 * unit)) * density
+    sheet.ink(Shape(window, np.maximum(strands.clip(max=0.5), outline(tufts.mask) * 0.5 * density**2)))
 
 
 def _against_cheeks(head: Head, rgb: np.ndarray, window: Window) -> np.ndarray:

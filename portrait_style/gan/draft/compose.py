@@ -35,18 +35,18 @@ def draft_of(sitting: Sitting, reference: Look, settings: Settings) -> tuple[np.
     found = clean_masks(sitting, sheet)
     with Workers(settings.threads) as workers:
         parts: list[Callable[[], Any]] = [
-            lambda: (_photo_lines(sitting), flat_scene(sitting, found, depicted=not settings.avatar)),
+            lambda: (_photo_lines(sitting), *flat_scene(sitting, found)),
             lambda: (
-                Hair(sitting, found, light, settings.seed),
+                Hair(sitting, found, light, sheet, settings.seed),
                 Palette(sitting, rgb, found.hair, reference, settings),
             ),
         ]
-        (lines, sheet.colours), (hair, palette) = workers.map(operator.call, parts)
+        (lines, sheet.colours, seams), (hair, palette) = workers.map(operator.call, parts)
     masks = found.under(hair.mask)
     sheet.paint(masks.skin, palette.skin())
     tint_skin(sheet, sitting, masks)
     shade_skin(sheet, sitting, masks, light, palette.shade)
-    _trace_photo(sheet, lines, sitting, masks, with_scene=not settings.avatar)
+    _trace_photo(sheet, lines, seams, sitting, masks)
     for head, look, brow_colour in zip(sitting.heads, palette.looks, palette.brows, strict=True):
         manner, features = suited(look.eyes), Features(sheet, head, rgb, light, masks.skin)
         draw_ears(sheet, head, masks, palette.shade)
@@ -67,12 +67,13 @@ def draft_of(sitting: Sitting, reference: Look, settings: Settings) -> tuple[np.
     return draft, dataclasses.replace(sitting.portrait, known_matte=matte)
 
 
-def _trace_photo(sheet: Sheet, lines: np.ndarray, sitting: Sitting, masks: Masks, with_scene: bool) -> None:
+def _trace_photo(sheet: Sheet, lines: np.ndarray, seams: np.ndarray, sitting: Sitting, masks: Masks) -> None:
     """The regions' outlines, and the photo's own lines on all but faces and hair."""
-    heads = sheet.union([head.to_pixels(oval((head.middle, 0.1), 1.45, 1.8)) for head in sitting.heads])
-    darkness = 0.9 * well_within(masks.worn) + 0.8 * well_within(masks.skin) * (1 - heads)
-    if with_scene:
-        darkness += 0.5 * well_within(1 - masks.person)
+    darkness = 0.6 * well_within(masks.pictured_worn) * (1 - step(smooth(seams, 2.5), 0.06, 0.06))
+    if not sitting.alone:
+        heads = sheet.union([head.to_pixels(oval((head.middle, -0.1), 1.15, 1.55)) for head in sitting.heads])
+        darkness += 0.5 * well_within(1 - masks.person) + 0.8 * well_within(masks.skin) * (1 - heads)
+    sheet.ink(seams * masks.worn, 0.7)
     sheet.ink(lines * darkness)
     for mask in (masks.person, masks.skin, masks.hat):
         sheet.ink(outline(mask))

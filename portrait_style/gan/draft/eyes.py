@@ -19,8 +19,8 @@ LASHES = np.array([0.13, 0.09, 0.1], np.float32)
 def suited(eyes: np.ndarray) -> Manner:
     """A drawing's hair hides how far its eyes reach, and a sitter's does not."""
     manner = Manner(*eyes.tolist())
-    width = float(np.interp(manner.width, (0.42, 0.75), (0.5, 0.6)))
-    height = float(np.interp(manner.upper + manner.lower, (0.26, 0.5, 1.0), (0.34, 0.5, 0.76)))
+    width = float(np.interp(manner.width, (0.42, 0.75), (0.52, 0.65)))
+    height = float(np.interp(manner.upper + manner.lower, (0.26, 0.5, 1.0), (0.34, 0.56, 0.9)))
     upper = height * max(manner.upper / (manner.upper + manner.lower), 0.5)
     # An iris that does not reach both lids stares.
     iris = float(np.clip(manner.iris * 1.05, 0.46 * height, 0.66 * width))

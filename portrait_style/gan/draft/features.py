@@ -68,33 +68,32 @@ class Features:
             sheet.ink(self._shape(stroke(nostril, (0.008, 0.024, 0.012))), 0.7)
 
     def draw_creases(self, shade: float) -> None:
-        """Smile lines, and those under the eyes and on the forehead, as far as the photo has them."""
-        points = self._head.points
-        creases = []
+        """Smile lines and those of age, as far as the photo has them on both sides: on one alone it is the light."""
+        points, turn = self._head.points, np.linspace(0, np.pi, 9)
+        smiles, bags = [], []
         for side, wing, corner, eye in ((-1, 31, 48, slice(36, 42)), (1, 35, 54, slice(42, 48))):
             start, end = points[wing] + (0.11 * side, -0.07), points[corner] + (0.1 * side, 0)
-            bulge = np.outer(np.sin(np.linspace(0, np.pi, 9)), (0.03 * side, -0.015))
-            creases.append((np.linspace(start, end, 9)[1:] + bulge[1:], (0.02 * side, -0.012)))
-            bag = points[eye].mean(0) + np.array(
-                [(-0.14 * side, 0.2), (-0.05 * side, 0.255), (0.05 * side, 0.275), (0.15 * side, 0.265)]
-            )
-            creases.append((cubic(bag, 8), (0, 0.018)))
-        brow = np.column_stack([np.linspace(-0.42, 0.42, 9), 0.04 * np.cos(np.linspace(-3, 3, 9))]) + points[
-            [19, 24]
-        ].mean(0)
-        creases += [(brow - (0, height), (0, 0.016)) for height in (0.24, 0.38)]
-        for line, aside in creases:
-            places = line + np.multiply.outer(np.arange(-5, 6), aside)[:, None]
-            profile = np.median(self._seen(self._light, places), 1)
-            depths = np.minimum(profile[:-4], profile[4:]) * 0.6 + 0.2 * (profile[:-4] + profile[4:]) - profile[2:-2]
-            depth = np.interp(depths.max(), np.add((0.055, 0.15), 0.1 * self._head.smile), (0, 1)) * (
-                self._seen(self._visible, places).min() > 0.5
-            )
-            if depth < 0.2:
-                continue
-            line = (line + places[depths.argmax() + 2]) / 2
-            self._sheet.tint(self._shape(stroke(line, (0.005, 0.04, 0.03, 0.0))), 1 - shade * SHADOW, 0.7 * depth)
-            self._sheet.ink(self._shape(stroke(line, (0.004, 0.016, 0.012, 0.0))), 0.5 * depth**2)
+            line = np.linspace(start, end, 9) + np.outer(np.sin(turn), (0.03 * side, -0.015))
+            smiles.append(self._crease(line[1:], (0.02 * side, -0.012)))
+            bag = np.array([(-0.14, 0.2), (-0.05, 0.255), (0.05, 0.275), (0.15, 0.265)]) * (side, 1)
+            bags.append(self._crease(cubic(points[eye].mean(0) + bag, 8), (0, 0.018)))
+        brow = np.column_stack([np.linspace(-0.42, 0.42, 9), 0.04 * np.cos(np.linspace(-3, 3, 9))])
+        furrows = [self._crease(brow + points[[19, 24]].mean(0) - (0, height), (0, 0.016)) for height in (0.24, 0.38)]
+        smiling, tired = (np.prod([depth for _, depth in pair]) ** 0.5 for pair in (smiles, bags))
+        # Children have folds under their eyes too, but no others.
+        tired *= max(smiling * (1 - self._head.smile), *(depth for _, depth in furrows))
+        for line, depth in [*((line, smiling) for line, _ in smiles), *((line, tired) for line, _ in bags), *furrows]:
+            if depth >= 0.2:
+                self._sheet.tint(self._shape(stroke(line, (0.005, 0.04, 0.03, 0.0))), 1 - shade * SHADOW, 0.7 * depth)
+                self._sheet.ink(self._shape(stroke(line, (0.004, 0.016, 0.012, 0.0))), 0.5 * depth**2)
+
+    def _crease(self, line: np.ndarray, aside: tuple[float, float]) -> tuple[np.ndarray, float]:
+        """The darkest line near `line`, within five steps `aside`, and its depth from 0 to 1."""
+        places = line + np.multiply.outer(np.arange(-5, 6), aside)[:, None]
+        profile = np.median(self._seen(self._light, places), 1)
+        depths = np.minimum(profile[:-4], profile[4:]) * 0.6 + 0.2 * (profile[:-4] + profile[4:]) - profile[2:-2]
+        depth = np.interp(depths.max(), np.add((0.055, 0.15), 0.1 * self._head.smile), (0, 1))
+        return (line + places[depths.argmax() + 2]) / 2, depth * (self._seen(self._visible, places).min() > 0.5)
 
     def draw_mouth(self, skin: np.ndarray) -> None:
         sheet, points = self._sheet, self._head.points

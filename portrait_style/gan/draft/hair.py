@@ -1,20 +1,23 @@
 """The sitter's own hair, in three flat tones."""
 
+import cv2
 import numpy as np
 
 from portrait_style.filters import blend, blurred_within, smooth
-from portrait_style.gan.draft.locks import grain_of, in_locks
+from portrait_style.gan.draft.locks import ends_of, grain_of, in_locks
 from portrait_style.gan.draft.masks import Masks, outline, well_within
 from portrait_style.gan.draft.sheet import Sheet, oval, spread, step, stroke
 from portrait_style.gan.draft.sitting import Sitting
 
-LOCK_WIDTH = 0.21  # In eye distances.
+# In eye distances.
+LOCK_WIDTH, TIP_LENGTH = 0.27, 0.26
+HAIRLINE = -0.85  # Hair that meets the skin above this springs from it, and below it hangs over it.
 
 
 class Hair:
     """`light` is the photo's log lightness."""
 
-    def __init__(self, sitting: Sitting, masks: Masks, light: np.ndarray, seed: int) -> None:
+    def __init__(self, sitting: Sitting, masks: Masks, light: np.ndarray, sheet: Sheet, seed: int) -> None:
         self._heads, self._unit = sitting.heads, (unit := sitting.unit)
         seen = well_within(masks.hair) * sitting.pictured
         near, far = (blurred_within(light, seen, sigma * unit) for sigma in (0.09, 0.5))
@@ -22,10 +25,19 @@ class Hair:
         # Tips stand further out against the background than over the face.
         wider = smooth(masks.hair, 0.06 * unit)
         room = step(wider, 0.14 + 0.4 * smooth(masks.skin, 2), 0.2)
-        self.locks = in_locks(masks.hair, room, grain_of(light, masks.hair, seen, unit), LOCK_WIDTH * unit, seed)
-        # Where strands spring from the skin, their roots would be a row of tiny teeth.
-        rounded = step(smooth(self.locks.mask, 0.028 * unit), 0.5, 0.25)
-        self.mask = blend(self.locks.mask, rounded, (2 * smooth(masks.skin, 3)).clip(max=1)) * (1 - masks.hat)
+        grain = grain_of(light, masks.hair, seen, unit)
+        scalps = [head.to_pixels(oval((head.middle, HAIRLINE - 1), 2.2, 1)) for head in self._heads]
+        # Roots would be a row of teeth, so only ends are pointed.
+        roots = (3 * smooth(masks.skin + masks.hat, 0.13 * unit)).clip(max=1) * sheet.union(scalps, 0.08 * unit)
+        depth = cv2.distanceTransform((masks.hair > 0.5).view(np.uint8), cv2.DIST_L2, 3)
+        core = step(depth - TIP_LENGTH * unit * ends_of(masks.hair, grain) * (1 - roots), 0.5, 1)
+        self.locks = in_locks(masks.hair, core, room, grain, LOCK_WIDTH * unit, seed)
+        self.mask = blend(self.locks.mask, step(smooth(self.locks.mask, 0.035 * unit), 0.5, 0.22), roots)
+        # Long hair hangs behind the jaw.
+        jaws = sheet.union(
+            [head.to_pixels(np.vstack([head.jaw[10:-10], head.points[[47, 40]]])) for head in self._heads]
+        )
+        self.mask *= (1 - masks.hat) * (1 - jaws * step(smooth(masks.skin, 0.08 * unit), 0.15, 0.1))
 
     def draw(self, sheet: Sheet, shadow: np.ndarray, own: np.ndarray, sheen: np.ndarray) -> None:
         turn = np.linspace(-1.2, 1.2, 15)

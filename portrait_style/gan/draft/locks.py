@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from portrait_style.filters import blurred_within, sample, smooth
+from portrait_style.gan.draft.masks import large_parts
 from portrait_style.gan.draft.sheet import spread, step, stroke
 from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
 
@@ -40,21 +41,29 @@ def grain_of(light: np.ndarray, mask: np.ndarray, seen: np.ndarray, unit: float)
     return Grain(cv2.merge([x + 0.02, y]), 1 - step(agreement, 0.33, 0.03), spread(near - middling, seen))
 
 
+def ends_of(mask: np.ndarray, grain: Grain) -> np.ndarray:
+    """1 where strands run out through the nearest outline, and 0 where they run along it."""
+    x, y, energy = cv2.split(smooth(_structure(smooth(mask, 5)), 5))
+    across, down = cv2.split(grain.flow)
+    along = (x * across + y * down) / (energy * cv2.magnitude(across, down) + 1e-7)
+    return step(-along, -0.15, 0.8) * (1 - grain.curly)
+
+
 def _structure(values: np.ndarray) -> np.ndarray:
     """The gradient at twice its angle, and its energy."""
     x, y = (cv2.Scharr(values, -1, *order, scale=1 / 32) for order in ((1, 0), (0, 1)))
     return cv2.merge([x * x - y * y, 2 * x * y, x * x + y * y])
 
 
-def in_locks(mask: np.ndarray, room: np.ndarray, grain: Grain, width: float, seed: int) -> Locks:
-    """Locks of about `width` that fill `mask`, and end where `room` does."""
+def in_locks(mask: np.ndarray, core: np.ndarray, room: np.ndarray, grain: Grain, width: float, seed: int) -> Locks:
+    """Locks of about `width` that grow in `mask`, leave no gap in `core`, and end where `room` does."""
     random, within = np.random.default_rng(seed), smooth(mask, 1.5)
     depth = cv2.distanceTransform((room > 0.5).view(np.uint8), cv2.DIST_L2, 3).clip(max=width)
     shapes = [
-        *_locks(_scattered(within * (1 - grain.curly), 1.15 * width, random), grain, room, depth, width),
+        *_locks(_scattered(within * (1 - grain.curly), 0.9 * width, random), grain, room, depth, width),
         *_curls(_scattered(within * grain.curly, 0.5 * width, random), grain, depth, 0.36 * width),
     ]
-    core = cv2.erode(cv2.resize(mask, None, fx=FINE, fy=FINE), np.ones((3, 3), np.uint8)) > 0.5
+    core = cv2.erode(cv2.resize(core, None, fx=FINE, fy=FINE), np.ones((3, 3), np.uint8)) > 0.5
     none = np.zeros(core.shape, np.uint8)
     paper = cv2.merge([core * np.uint8(255), none + 128, none])
     for lean, edge, inked in sorted(shapes, key=lambda shape: shape[0]):
@@ -63,7 +72,8 @@ def in_locks(mask: np.ndarray, room: np.ndarray, grain: Grain, width: float, see
     covered, leans, lines = cv2.split(
         cv2.resize(paper, mask.shape[::-1], interpolation=cv2.INTER_AREA) / np.float32(255)
     )
-    return Locks(step(smooth(covered, 1.05), 0.46, 0.38), 2 * leans - 1, (1.5 * lines).clip(max=1))
+    covered[(covered < 0.6) & ~large_parts(covered < 0.6, width**2)] = 1  # No pinholes.
+    return Locks(step(smooth(covered, 0.8), 0.46, 0.45), 2 * leans - 1, (1.5 * lines).clip(max=1))
 
 
 def _scattered(within: np.ndarray, spacing: float, random: np.random.Generator) -> np.ndarray:
@@ -89,7 +99,7 @@ def _locks(seeds: np.ndarray, grain: Grain, room: np.ndarray, depth: np.ndarray,
     widest = np.min([width * (1 + 0.35 * sizes), 0.24 * lengths, 2 * sample(depth, paths).mean(1) + 1], 0)
     edges = _on_paper(stroke(paths, np.outer(widest, np.sin(np.linspace(0, np.pi, POINTS)) ** 1.1)))
     return [
-        (float(lean), edge, [edge[:POINTS] if side > 0 else edge[POINTS:]] * int(abs(side) > 0.2))
+        (float(lean), edge, [edge[:POINTS] if side > 0 else edge[POINTS:]])
         for lean, edge, side, length in zip(leans, edges, sides, lengths, strict=True)
         if length > 1.5 * width
     ]

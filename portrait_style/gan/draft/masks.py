@@ -7,13 +7,14 @@ import cv2
 import numpy as np
 
 from portrait_style.filters import disc, filled_from_nearest, smooth, to_bytes
+from portrait_style.gan.draft.figure import as_figure
 from portrait_style.gan.draft.sheet import Sheet, oval, step
 from portrait_style.gan.draft.sitting import Sitting
 from portrait_style.parsing.geometry import EYES
 from portrait_style.parsing.regions import Region
 
 # In eye distances, and in their square: of background, skin, hair, cloth and hats.
-SOFTNESS = 0.04
+SOFTNESS = 0.05
 LEAST_WIDTHS, LEAST_AREAS = (0.05, 0.1, 0.05, 0.08, 0.1), (0.05, 0.12, 0.14, 0.08, 0.25)
 LEAST_HAIR = 0.4  # In all. Less is a shadow on a bald head, or under a hat.
 
@@ -28,6 +29,9 @@ class Masks(NamedTuple):
     beard: np.ndarray
     glasses: np.ndarray
     faces: np.ndarray  # Within the jaws, up to the brows.
+    # Where the photo shows the background and the clothes that the draft does, rather than a hand that was left out.
+    pictured_behind: np.ndarray
+    pictured_worn: np.ndarray
 
     @property
     def worn(self) -> np.ndarray:
@@ -53,8 +57,11 @@ def clean_masks(sitting: Sitting, sheet: Sheet) -> Masks:
     # Glasses stand out from a turned head, and what shows through them there is not skin.
     skin, behind = skin + beard + glasses * near_faces, behind + glasses * (1 - near_faces)
     # Eyes show through a fringe, and the landmarks settle a doubtful jaw.
-    skin, hair = skin + hair * eyes + 0.35 * faces * (behind + cloth), hair * (1 - eyes)
-    regions = _largest([smooth(part, 0.025 * unit) for part in (behind, skin, hair, cloth, hat)])
+    skin, hair = skin + hair * eyes + faces * (behind + 0.35 * cloth), hair * (1 - eyes)
+    regions = largest([smooth(part, 0.025 * unit) for part in (behind, skin, hair, cloth, hat)])
+    parsed = regions.copy()
+    if sitting.alone:
+        regions = as_figure(regions, beard > 0.3, sitting.heads[0], sheet)
     regions = _without_specks(regions, unit)
     shares = [smooth((regions == index).astype(np.float32), SOFTNESS * unit) for index in range(len(LEAST_AREAS))]
     softness = 1.2 / (SOFTNESS * unit)
@@ -62,10 +69,13 @@ def clean_masks(sitting: Sitting, sheet: Sheet) -> Masks:
         step(shares[index] - functools.reduce(np.maximum, shares[:index] + shares[index + 1 :]), 0, softness)
         for index in (Region.BACKGROUND, Region.SKIN, Region.HAIR, Region.HAT)
     )
-    return Masks(1 - behind, skin, hair, hat, beard, glasses, faces)
+    unchanged = (regions == parsed).astype(np.float32)
+    worn = unchanged * (regions >= Region.CLOTH)
+    return Masks(1 - behind, skin, hair, hat, beard, glasses, faces, unchanged * behind, worn)
 
 
-def _largest(shares: list[np.ndarray]) -> np.ndarray:
+def largest(shares: list[np.ndarray]) -> np.ndarray:
+    """uint8: which of the float32 pictures is the largest at each pixel."""
     return cv2.reduceArgMax(cv2.merge(shares).reshape(-1, len(shares)), 1).astype(np.uint8).reshape(shares[0].shape)
 
 
@@ -74,13 +84,15 @@ def _without_specks(regions: np.ndarray, unit: float) -> np.ndarray:
     known = np.zeros(regions.shape, bool)
     for index, (area, width) in enumerate(zip(LEAST_AREAS, LEAST_WIDTHS, strict=True)):
         broad = cv2.morphologyEx((regions == index).view(np.uint8), cv2.MORPH_OPEN, disc(width * unit / 2))
-        _, parts, statistics, _ = cv2.connectedComponentsWithStats(broad)
-        kept = statistics[:, cv2.CC_STAT_AREA] >= area * unit**2
-        kept[0] = False
-        if index == Region.HAIR and statistics[kept, cv2.CC_STAT_AREA].sum() < LEAST_HAIR * unit**2:
-            continue
-        known |= kept[parts.astype(np.intp)]
+        kept = large_parts(broad > 0, area * unit**2)
+        if index != Region.HAIR or np.count_nonzero(kept) >= LEAST_HAIR * unit**2:
+            known |= kept
     return filled_from_nearest(regions, known, Region.BACKGROUND)
+
+
+def large_parts(mask: np.ndarray, least_area: float) -> np.ndarray:
+    _, parts, statistics, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    return mask & np.take(statistics[:, cv2.CC_STAT_AREA] >= least_area, parts)
 
 
 def well_within(mask: np.ndarray) -> np.ndarray:

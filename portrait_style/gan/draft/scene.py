@@ -4,30 +4,36 @@ import cv2
 import numpy as np
 
 from portrait_style.filters import blend, blurred_within, filled_from_nearest, flattened, smooth
+from portrait_style.gan.draft.clothes import in_pieces
 from portrait_style.gan.draft.masks import Masks
 from portrait_style.gan.draft.sheet import step
 from portrait_style.gan.draft.sitting import Sitting
 from portrait_style.parsing.geometry import shrink
 
 LIFT, VIVIDNESS = 0.8, 1.2
-TONE_STEP = 0.26  # In log lightness.
+TONE_STEP, FLATNESS = 0.26, 0.35  # In log lightness, and how far each part of the background moves to its tone.
 
 
-def flat_scene(sitting: Sitting, masks: Masks, depicted: bool) -> np.ndarray:
-    """Each part reaches under its neighbours, so that no trace of the photo's hair or skin shows beside the drawn."""
+def flat_scene(sitting: Sitting, masks: Masks) -> tuple[np.ndarray, np.ndarray]:
+    """Its colours, and the clothes' seams.
+
+    Each part reaches under its neighbours, so that no trace of the photo's hair or skin shows beside the drawn.
+    """
     size = masks.person.shape[::-1]
     half = size[0] // 2, size[1] // 2
     flat = cv2.medianBlur(flattened(shrink(sitting.portrait.rgb, *half)), 3)
     pictured, worn = shrink(sitting.pictured, *half), masks.worn
     is_behind, is_worn = (
-        smooth(shrink(mask, *half), sigma) * pictured > 0.9 for mask, sigma in ((1 - masks.person, 1.5), (worn, 0.9))
+        smooth(shrink(mask, *half), sigma) * pictured > 0.9
+        for mask, sigma in ((masks.pictured_behind, 1.5), (masks.pictured_worn, 0.9))
     )
-    if depicted:
-        behind = _in_tones(cv2.medianBlur(_spread_from(flat, is_behind), 5), is_behind, size, 0.35)
+    if not sitting.alone:
+        behind = _in_tones(cv2.medianBlur(_spread_from(flat, is_behind), 5), is_behind, size)
     else:
         behind = cv2.resize(_wash(_brightened(flat), is_behind, sitting.unit), size)
     cover = (1.5 * worn + step(smooth(worn, 2), 0.15, 0.2) * masks.person).clip(max=1)
-    return blend(behind, _in_tones(_spread_from(flat, is_worn), is_worn, size, 0.9), cover)
+    clothes, seams = in_pieces(_brightened(_spread_from(flat, is_worn)), is_worn, size, 2 + 3 * len(sitting.heads))
+    return blend(behind, clothes, cover), seams
 
 
 def _spread_from(rgb: np.ndarray, known: np.ndarray) -> np.ndarray:
@@ -53,7 +59,7 @@ def _wash(rgb: np.ndarray, known: np.ndarray, unit: float) -> np.ndarray:
     return (hues**0.7 * np.float32(np.interp(mean.max(), (0, 1), (0.76, 0.97)))).clip(max=0.98)
 
 
-def _in_tones(rgb: np.ndarray, known: np.ndarray, size: tuple[int, ...], flatness: float) -> np.ndarray:
+def _in_tones(rgb: np.ndarray, known: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
     """Its commonest lightness lies in the middle of a tone, so that plain cloth stays plain."""
     colours = _brightened(rgb)
     light = np.log(cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY) + 0.12)
@@ -62,7 +68,7 @@ def _in_tones(rgb: np.ndarray, known: np.ndarray, size: tuple[int, ...], flatnes
     tones = (smooth(light, 1.3) - usual) / np.float32(TONE_STEP)
     below = np.floor(tones)
     wanted = usual + np.float32(TONE_STEP) * (below + step(tones - below, 0.5, 0.08))
-    return (colours + 0.12) * cv2.merge([np.exp(flatness * (wanted - light))] * 3) - 0.12
+    return (colours + 0.12) * cv2.merge([np.exp(FLATNESS * (wanted - light))] * 3) - 0.12
 
 
 def _brightened(rgb: np.ndarray) -> np.ndarray:

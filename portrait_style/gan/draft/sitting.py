@@ -20,7 +20,7 @@ CELL = 4  # The warp is worked out for cells of this many pixels.
 # Heights in a drawn head, in eye distances, and how much further down the photo has the same part.
 HEIGHTS = (-2.0, -0.9, -0.42, 0.0, 0.25, 0.88, 1.5, 2.2)
 DROPS = (-0.24, -0.02, 0.08, 0.0, -0.02, 0.16, 0.3, 0.27)
-JAW_NARROWING = 0.14
+JAW_NARROWING = 0.19
 EDGE_INSET = 0.05  # In eye distances: the parser is unsure this near the photo's edge.
 
 
@@ -61,6 +61,7 @@ class Sitting:
     portrait: Portrait
     heads: list[Head]
     pictured: np.ndarray  # float32: 0 beyond the photo's edge.
+    alone: bool  # Whether it is an avatar's, and not a whole photo's.
 
     @property
     def unit(self) -> float:
@@ -96,7 +97,7 @@ def seated(photo: Portrait, pose: Pose) -> Sitting:
     portrait = Portrait(
         picture, tuple(head.face for head in heads), photo.threads, photo.device, probabilities, networks=photo.networks
     )
-    return Sitting(portrait, heads, pictured)
+    return Sitting(portrait, heads, pictured, pose.alone)
 
 
 def _grid(width: int, height: int) -> np.ndarray:

@@ -1,0 +1,60 @@
+"""Clothes and hats as a few pieces of flat colour, each with one tone of shadow."""
+
+import cv2
+import numpy as np
+
+from portrait_style.filters import blurred_within, filled_from_nearest, smooth
+from portrait_style.gan.draft.masks import large_parts, largest, outline
+from portrait_style.gan.draft.sheet import step
+
+# In Lab, with lightness counting for less: folds change it too.
+LIGHTNESS_WEIGHT, LEAST_DIFFERENCE = 0.6, 17.0
+SAMPLES, LEAST_PIECE = 600, 45  # In pixels.
+SHADOW = 0.8
+
+
+def in_pieces(
+    colours: np.ndarray, known: np.ndarray, size: tuple[int, ...], most: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Flat colours and their seams at `size`, from smaller float32 RGB that is cloth under the bool mask."""
+    lab = cv2.cvtColor(colours, cv2.COLOR_RGB2Lab) * np.array([LIGHTNESS_WEIGHT, 1, 1], np.float32)
+    seen = lab[known] if known.any() else lab[0]
+    dyes = _dyes(seen[:: len(seen) // SAMPLES + 1], most)
+    nearest = largest([-cv2.transform(np.square(lab - dye), np.ones((1, 3))) for dye in dyes])
+    masks = [(nearest == index).astype(np.float32) for index in range(len(dyes))]
+    broad = _without_dots(largest([smooth(mask, 1.2) for mask in masks]))
+    masks = [(broad == index).astype(np.float32) for index in range(len(dyes))]
+    pieces = largest([cv2.resize(smooth(mask, 1.5), size, interpolation=cv2.INTER_CUBIC) for mask in masks])
+    light = np.log(cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY) + 0.12)
+    flat, seams, folds = np.zeros((*pieces.shape, 3), np.float32), np.zeros(pieces.shape, np.float32), 0 * light
+    for index, mask in enumerate(masks):
+        piece = (pieces == index).view(np.uint8)
+        own = blurred_within(colours, mask * (known + np.float32(0.01)), 14)
+        cv2.copyTo(cv2.resize(own, size), piece, flat)
+        folds += mask * (np.log(cv2.cvtColor(own, cv2.COLOR_RGB2GRAY) + 0.12) - light)
+        if index:
+            np.maximum(seams, outline(smooth(piece.astype(np.float32), 0.8)), out=seams)
+    shadow = step(cv2.resize(smooth(folds * known, 1.8), size, interpolation=cv2.INTER_CUBIC), 0.07, 0.015)
+    return flat * cv2.merge([1.04 + (SHADOW - 1.04) * shadow] * 3), seams
+
+
+def _without_dots(pieces: np.ndarray) -> np.ndarray:
+    known = np.zeros(pieces.shape, bool)
+    for index in range(pieces.max() + 1):
+        known |= large_parts(pieces == index, LEAST_PIECE)
+    return filled_from_nearest(pieces, known, 0)
+
+
+def _dyes(samples: np.ndarray, most: int) -> np.ndarray:
+    """k-means, with one more mean for as long as a fair share of the cloth is far from all of them."""
+    dyes = np.median(samples, 0)[None]
+    while len(dyes) < most:
+        distances = np.linalg.norm(samples[:, None] - dyes, axis=2).min(1)
+        far = np.argsort(distances)[-len(samples) // 30]
+        if distances[far] < LEAST_DIFFERENCE:
+            break
+        dyes = np.vstack([dyes, samples[far]])
+        for _ in range(3):
+            own = np.linalg.norm(samples[:, None] - dyes, axis=2).argmin(1) == np.arange(len(dyes))[:, None]
+            dyes = ((own @ samples + dyes) / (own.sum(1, keepdims=True) + 1)).astype(np.float32)
+    return dyes

@@ -1,0 +1,76 @@
+"""An avatar is a head, a neck and shoulders. Hands and raised arms are left out: they would be lumps without fingers."""
+
+import cv2
+import numpy as np
+
+from portrait_style.filters import disc, filled_from_nearest, sample
+from portrait_style.gan.draft.head import Head
+from portrait_style.gan.draft.sheet import Sheet, oval
+from portrait_style.parsing.refine import cubic
+from portrait_style.parsing.regions import Region
+
+# In eye distances.
+HALF_NECK = 0.6
+HAIR_VOLUME = 0.08
+ARMS_BELOW_CHIN = 1.5  # From here down, skin apart from the neck is a bare arm.
+
+
+def as_figure(regions: np.ndarray, beard: np.ndarray, head: Head, sheet: Sheet) -> np.ndarray:
+    """uint8 regions, in which whatever lies off the figure has gone to its neighbours."""
+    skin, cloth, hair = (regions == one for one in (Region.SKIN, Region.CLOTH, Region.HAIR))
+    x, y = head.grid(np.s_[0 : len(regions), 0 : regions.shape[1]])
+    chin, neck = head.points[8, 1], _neck(head, skin)
+    skull, trunk, dressed = (
+        sheet.union(map(head.to_pixels, shapes)) > 0.5
+        for shapes in (_skull(head), [_trunk(neck, chin, 0)], [_trunk(neck, chin, 0.3)])
+    )
+    figure = _joined_to(skin & (skull | trunk | beard), skull | (y > chin + ARMS_BELOW_CHIN))
+    # A collar or a hood rises on both sides, and a sleeve on one.
+    across = head.to_pixels(np.dstack([2 * neck[0] - x, y]))
+    paired = sample(cv2.dilate(cloth.view(np.uint8), disc(0.15 * head.unit)), across, cv2.INTER_NEAREST) > 0
+    worn = _joined_to(cloth & (dressed | paired | skull), trunk & (np.abs(x - neck[0]) < 3))
+    grown = _joined_to(hair, cv2.dilate((figure | (regions == Region.HAT)).view(np.uint8), disc(2)) > 0)
+    stray = (skin & ~figure) | (cloth & ~worn) | (hair & ~grown)
+    regions = np.where(stray, filled_from_nearest(regions, ~(skin | stray | (cloth & ~dressed)), 0), regions)
+    regions[stray & (regions == Region.CLOTH) & ~dressed] = Region.BACKGROUND
+    if cloth.any():
+        regions[stray & trunk & skin] = Region.CLOTH
+    thick = cv2.erode((regions == Region.HAIR).view(np.uint8), disc(HAIR_VOLUME * head.unit))
+    fuller = cv2.dilate(thick, disc(2 * HAIR_VOLUME * head.unit)) > 0
+    regions[fuller & (regions == Region.BACKGROUND) & (y < -0.3 - 0.5 * np.square(x - head.middle))] = Region.HAIR
+    return regions
+
+
+def _skull(head: Head) -> list[np.ndarray]:
+    """Polygons of the face with any beard, the cranium and the ears."""
+    turn, points = head.turn, head.points
+    ears = [
+        oval(points[top] / 2 + points[lobe] / 2 + (0.1 * side, -0.08), np.clip(0.22 - 0.5 * side * turn, 0, 0.33), 0.42)
+        for side, top, lobe in ((-1, 0, 2), (1, 16, 14))
+    ]
+    cranium = oval((head.middle - 0.25 * turn, -0.6), np.ptp(points[[0, 16], 0]) / 2 + 0.12 + 0.3 * abs(turn), 1.45)
+    return [cv2.convexHull(np.vstack([head.jaw, points]).astype(np.float32))[:, 0], cranium, *ears]
+
+
+def _neck(head: Head, skin: np.ndarray) -> tuple[float, float]:
+    """Its middle and its half width: near where a neck should be, it covers the most skin below the jaw."""
+    half = HALF_NECK * np.ptp(head.points[[2, 14], 0]) / 1.85 + 0.22 * abs(head.turn)
+    shifts = np.linspace(-0.3, 0.3, 13)
+    middles = head.points[[2, 14], 0].mean() - 0.35 * head.turn + shifts
+    across, down = np.meshgrid(np.linspace(-half, half, 11), head.points[8, 1] + np.linspace(-0.2, 0.3, 4))
+    places = np.column_stack([across.ravel(), down.ravel()]) + np.outer(middles, (1, 0))[:, None]
+    covered = sample(skin.astype(np.float32), head.to_pixels(places)).mean(1)
+    return float(middles[np.argmax(covered - 0.5 * shifts**2)]), float(half)
+
+
+def _trunk(neck: tuple[float, float], chin: float, padding: float) -> np.ndarray:
+    """A neck that curves into sloping shoulders."""
+    middle, half = neck
+    curve = cubic(np.array([(0.02, -0.5), (0.0, -0.1), (0.1, 0.22), (0.5, 0.45), (1.2, 0.68)]))
+    side = np.vstack([(0.1, -1.1), curve, (9, 2.2), (9, 12)]) + (half + padding / 2, chin - 2 * padding)
+    return np.vstack([side, side[::-1] * (-1, 1)]) + (middle, 0)
+
+
+def _joined_to(mask: np.ndarray, roots: np.ndarray) -> np.ndarray:
+    count, parts = cv2.connectedComponents(mask.view(np.uint8))
+    return np.take(np.bincount(parts[roots & mask], minlength=count) > 0, parts)
