@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from portrait_style.errors import SettingError
 
 SIZE = 128
+LEARNED_SIZES = (32, 64, SIZE)
 DRAFT_SIZE = 256  # Of an avatar's frame, for the default generator.
 DRAFT_STRIDE = 8  # A draft's sides are multiples of this.
 # In releases 0.1 and 0.2, a photo that was its own reference was first lightened towards anime's key.
@@ -19,6 +20,7 @@ class Architecture:
     encoder: tuple[int, ...] = (64, 128, 256, 512)  # Widths at 128², 64², 32² and 16².
     decoder: tuple[int, ...] = (256, 128, 64)  # Widths at 32², 64² and 128².
     style: tuple[int, ...] = (64, 128, 256, 512, 512)
+    size: int = SIZE  # What it draws at. Its file takes and gives SIZE all the same.
     code: int = 64
     hidden: int = 256
     spare_outputs: int = 128  # The released MLP has outputs that nothing reads.
@@ -75,10 +77,14 @@ def scaled_width(width: int, factor: float) -> int:
     return max(4, round(width * factor))
 
 
-def choose_architecture(preset: str, ablation: str | None = None, width: float = 1.0) -> Architecture:
+def choose_architecture(preset: str, ablation: str | None = None, width: float = 1.0, size: int = SIZE) -> Architecture:
     if preset not in PRESETS:
         raise SettingError(f"unknown preset {preset!r}: choose from {', '.join(PRESETS)}")
-    return varied_architecture(PRESETS[preset], ablation, width)
+    if size != SIZE and PRESETS[preset].inks:
+        raise SettingError("only the paper preset has a size to choose")
+    if size not in LEARNED_SIZES:
+        raise SettingError(f"size must be one of {', '.join(map(str, LEARNED_SIZES))}, not {size}")
+    return varied_architecture(dataclasses.replace(PRESETS[preset], size=size), ablation, width)
 
 
 def varied_architecture(base: Architecture, ablation: str | None, width: float) -> Architecture:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -12,9 +13,8 @@ SLOPE = 0.2
 
 
 class Judgement(NamedTuple):
+    features: list[Tensor]  # The shared layers' at scales 1 and 2, then the branch's at scale 3.
     scores: Tensor  # One for each patch.
-    shared: tuple[Tensor, Tensor]  # The features at scales 1 and 2.
-    branch: Tensor  # The features at scale 3.
 
 
 class PreActivationBlock(nn.Module):
@@ -58,11 +58,15 @@ class DoubleBranchDiscriminator(nn.Module):
         )
         initialize(self)
 
-    def shared(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
-        first = self.first(pictures * 2 - 1)
-        return first, self.second(first)
-
-    def forward(self, pictures: Tensor, domain: str) -> Judgement:
-        shared = self.shared(pictures)
-        branch = self.branches[domain](shared[1])
-        return Judgement(self.scores[domain](branch).float(), shared, branch)
+    def forward(self, pictures: dict[str, Tensor]) -> dict[str, Judgement]:
+        """By domain. Of a domain that has no branch, only the shared features are given."""
+        counts = [len(batch) for batch in pictures.values()]
+        first = self.first(torch.cat([*pictures.values()]) * 2 - 1)
+        judgements = {}
+        for domain, *shared in zip(pictures, first.split(counts), self.second(first).split(counts), strict=True):
+            if domain in self.branches:
+                branch = self.branches[domain](shared[1])
+                judgements[domain] = Judgement([*shared, branch], self.scores[domain](branch).float())
+            else:
+                judgements[domain] = Judgement(shared, first.new_empty(0))
+        return judgements

@@ -1,5 +1,6 @@
 """The AniGAN generator, in torch. It takes and gives RGB in 0–1."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -159,12 +160,18 @@ class Generator(nn.Module):
         for level, (layer, seen) in enumerate(zip(self.shortcuts, maps, strict=False)):
             # The encoder's norms take out the photo's colours, which the background and the clothes keep.
             shortcuts[level] = layer(torch.cat([seen, F.avg_pool2d(faces, SIZE // seen.shape[-1]).to(seen.dtype)], 1))
+        return self.draw(maps[0] if shortcuts[0] is None else shortcuts[0], codes, shortcuts[1:])
+
+    def content_map(self, faces: Tensor) -> Tensor:
+        """All that a generator without shortcuts draws from."""
+        return self.content(faces * 2 - 1)[-1]
+
+    def draw(self, z: Tensor, codes: Tensor, shortcuts: Sequence[Tensor | None] = (None, None)) -> Tensor:
         styles = self._styles(codes)
         last_style = styles.pop() if self.shape.compact else None
-        z = maps[0] if shortcuts[0] is None else shortcuts[0]
         for block in self.asc:
             z = block(z, styles.pop(0))
-        for block, shortcut in zip(self.fst, shortcuts[1:], strict=True):
+        for block, shortcut in zip(self.fst, shortcuts, strict=True):
             z = block(z, styles.pop(0) if styles else None, shortcut)
         return self.to_rgb(self.last(z, last_style, None)).float().tanh() / 2 + 0.5
 
@@ -179,9 +186,16 @@ class Generator(nn.Module):
     def forward(self, faces: Tensor, references: Tensor) -> Tensor:
         return self.decode(faces, self.encode(references))
 
+    def reduced(self, pictures: Tensor) -> Tensor:
+        """From SIZE to the size that it draws at."""
+        return pictures if self.shape.size == SIZE else F.avg_pool2d(pictures, SIZE // self.shape.size)
+
+    def enlarged(self, pictures: Tensor) -> Tensor:
+        return pictures if self.shape.size == SIZE else F.interpolate(pictures, (SIZE, SIZE), mode="bilinear")
+
 
 class ExportedGenerator(Generator):
     """Both halves side by side, so that one file can encode references, or draw from stored codes."""
 
     def forward(self, faces: Tensor, codes: Tensor, references: Tensor) -> tuple[Tensor, Tensor]:  # type: ignore[override]
-        return self.decode(faces, codes), self.encode(references)
+        return self.enlarged(self.decode(self.reduced(faces), codes)), self.encode(self.reduced(references))

@@ -37,42 +37,46 @@ class GanTask(Task):
         self.files = aligned_files(options.aligned)
         self._kid_yardstick: tuple[InceptionFeatures, np.ndarray, float] | None = None
 
-    def stacked(self, files: Sequence[Path]) -> Tensor:
-        """uint8 (N, 3, SIZE, SIZE) on the device."""
-        return to_device(load_all(lambda file: read_aligned(file, SIZE), files), self.device)
+    def stacked(self, files: Sequence[Path], size: int = SIZE) -> Tensor:
+        """uint8 (N, 3, size, size) on the device."""
+        return to_device(load_all(lambda file: read_aligned(file, size), files), self.device)
+
+    def shown(self, files: Sequence[Path]) -> Tensor:
+        """(N, 3, SIZE, SIZE) in 0–1, no sharper than the generator draws."""
+        return self.stacked(files) / 255
 
     def translated(self, photos: Sequence[Path], references: Sequence[Path]) -> Tensor:
         """(N, 3, SIZE, SIZE): the averaged generator's picture of each pair."""
         raise NotImplementedError
 
     def report(self, sheet: Path) -> dict[str, float]:
-        photos, references = _spread(self.files.photos, SHEET_PHOTOS), _spread(self.files.anime, SHEET_REFERENCES)
-        shown = self.stacked(photos) / 255
+        photos, references = spread(self.files.photos, SHEET_PHOTOS), spread(self.files.anime, SHEET_REFERENCES)
+        shown = self.shown(photos)
         rows = [torch.ones_like(shown[:1]), shown]
         for reference in references:
-            rows += [self.stacked([reference]) / 255, self.translated(photos, [reference] * len(photos))]
+            rows += [self.shown([reference]), self.translated(photos, [reference] * len(photos))]
         write_sheet(sheet, torch.cat(rows), len(photos) + 1)
         return self._kid() if self.options.kid_samples else {}
 
     def _kid(self) -> dict[str, float]:
         """On training pictures, beside the untouched photos' KID."""
         count = self.options.kid_samples
-        photos = _spread(self.files.photos, count)
+        photos = spread(self.files.photos, count)
         if self._kid_yardstick is None:
             inception = InceptionFeatures(str(self.device))
             real, untouched = (
-                inception(self.stacked(files).permute(0, 2, 3, 1).cpu().numpy())
-                for files in (_spread(self.files.anime, count), photos)
+                inception(to_pictures(self.shown(files).cpu().numpy()))
+                for files in (spread(self.files.anime, count), photos)
             )
             self._kid_yardstick = inception, real, kid(untouched, real)
         inception, real, of_photos = self._kid_yardstick
         # Other references than the real sample, where there are any, so that copying them earns nothing.
-        references = _spread(self.files.anime, count, offset=1)
+        references = spread(self.files.anime, count, offset=1)
         avatars = torch.cat(
             [self.translated(photos[at : at + 16], references[at : at + 16]) for at in range(0, count, 16)]
         )
         return {"kid": kid(inception(to_pictures(avatars.cpu().numpy())), real), "kid_of_photos": of_photos}
 
 
-def _spread(files: Sequence[Path], count: int, offset: int = 0) -> list[Path]:
+def spread(files: Sequence[Path], count: int, offset: int = 0) -> list[Path]:
     return [files[(index * len(files) // count + offset) % len(files)] for index in range(count)]

@@ -19,9 +19,12 @@ from portrait_style.training.options import GanOptions
 from portrait_style.training.task import Statistics
 
 MATCHING_WEIGHT = 1.0
-PENALTY_WEIGHT = 10.0  # Not published; FUNIT's, which AniGAN builds on.
+# Not published. FUNIT, which AniGAN builds on, has 10 too, but its code also divides by the batch size squared.
+PENALTY_WEIGHT = 10.0
 WEIGHT_DECAY = 1e-4
 AVERAGE_WEIGHT = 0.001
+
+Batches = dict[str, Tensor]  # By domain.
 
 
 class PaperGanTask(GanTask):
@@ -32,23 +35,31 @@ class PaperGanTask(GanTask):
         if self.files.reshaped or not self.files.photos:
             raise InputError(f"{options.aligned}: holds no photos in their own proportions; align into a new folder")
         self.generator = self.adopt(Generator(options.architecture))
-        self.photos, self.anime = self.stacked(self.files.photos), self.stacked(self.files.anime)
+        self.photos, self.anime = (self.stacked(files, options.size) for files in (self.files.photos, self.files.anime))
         self.judged = ("anime",) if options.ablation == "one-branch" else ("photo", "anime")
         self.discriminator = self.place(DoubleBranchDiscriminator(self.judged, options.width, options.published))
         for name in ("generator", "discriminator"):
-            self.add_optimizer(name, torch.optim.RMSprop, getattr(self, name), options.rate, weight_decay=WEIGHT_DECAY)
+            network = getattr(self, name)
+            self.add_optimizer(
+                name, torch.optim.RMSprop, network, options.rate, weight_decay=WEIGHT_DECAY, foreach=True
+            )
 
     def rate_factor(self, progress: float, optimizer: str) -> float:
         return 1.0
 
     def compile_networks(self) -> None:
-        self.generator.compile()
+        for name in ("content_map", "encode", "draw"):
+            setattr(self.generator, name, torch.compile(getattr(self.generator, name)))
 
     def export(self, path: Path, **facts: Any) -> None:
         export_generator(self.average, path, **facts)
 
+    def shown(self, files: Sequence[Path]) -> Tensor:
+        return self.average.enlarged(self.stacked(files, self.options.size) / 255)
+
     def translated(self, photos: Sequence[Path], references: Sequence[Path]) -> Tensor:
-        return self.average(self.stacked(photos) / 255, self.stacked(references) / 255)
+        inputs = (self.stacked(files, self.options.size) / 255 for files in (photos, references))
+        return self.average.enlarged(self.average(*inputs))
 
     def draw(self, count: int, stack: Tensor) -> Tensor:
         """Random rows of a uint8 stack, half of them mirrored, in 0–1."""
@@ -57,14 +68,11 @@ class PaperGanTask(GanTask):
         return channels_last(torch.where(mirrored, rows.flip(3), rows))
 
     def step(self) -> Statistics:
-        photos, anime = (self.draw(self.options.batch, stack) for stack in (self.photos, self.anime))
-        real = {"photo": photos, "anime": anime}
-        with self.mixed_precision():
-            other = {"photo": anime, "anime": photos}
-            fake = {domain: self.generator(other[domain], real[domain]) for domain in self.judged}
-        judging = self.discriminator_losses(real, fake)
+        real = {"photo": self.draw(self.options.batch, self.photos), "anime": self.draw(self.options.batch, self.anime)}
+        drawn = self.drawn(real)
+        judging = self.discriminator_losses(real, drawn)
         self.descend("discriminator", judging["discriminator"] + PENALTY_WEIGHT * judging["penalty"])
-        drawing = self.generator_losses(real, fake)
+        drawing = self.generator_losses(real, drawn)
         matching = drawing["feature_matching"] + drawing["domain_matching"]
         total = (
             drawing["adversarial"]
@@ -72,37 +80,52 @@ class PaperGanTask(GanTask):
             + MATCHING_WEIGHT * matching
         )
         self.descend("generator", total)
-        self.update_average(self.generator, AVERAGE_WEIGHT, hasten=False)
+        self.update_average(self.generator, AVERAGE_WEIGHT)
         return judging | drawing
 
-    def discriminator_losses(self, real: dict[str, Tensor], fake: dict[str, Tensor]) -> Statistics:
-        hinge = penalty = torch.zeros((), device=self.device)
-        for domain in self.judged:
-            pictures = real[domain].detach().requires_grad_()
-            with self.mixed_precision():
-                real_scores = self.discriminator(pictures, domain).scores
-                fake_scores = self.discriminator(fake[domain].detach(), domain).scores
-            hinge = hinge + losses.discriminator_hinge(real_scores, fake_scores)
-            penalty = penalty + losses.gradient_penalty(real_scores, pictures)
-        return {"discriminator": hinge, "penalty": penalty}
-
-    def generator_losses(self, real: dict[str, Tensor], fake: dict[str, Tensor]) -> Statistics:
-        adversarial = shared = branch = torch.zeros((), device=self.device)
+    def drawn(self, real: Batches) -> Batches:
+        """In each domain's styles: its own pictures rebuilt, then, if it is judged, the other domain's translated."""
+        batch, pictures = self.options.batch, torch.cat([real["photo"], real["anime"]])
         with self.mixed_precision():
-            rebuilt = {domain: self.generator(pictures, pictures) for domain, pictures in real.items()}
-            for domain in real:
-                # Without a branch of their own, photos still pass through the shared layers.
-                head = domain if domain in self.judged else "anime"
-                with torch.no_grad():
-                    wanted = self.discriminator(real[domain], head)
-                seen = self.discriminator(rebuilt[domain], head)
-                shared = shared + losses.feature_matching(seen.shared, wanted.shared)
-                if domain in self.judged:
-                    branch = branch + losses.feature_matching([seen.branch], [wanted.branch])
-                    adversarial = adversarial + losses.generator_hinge(self.discriminator(fake[domain], domain).scores)
+            photos, anime = self.generator.content_map(pictures).chunk(2)
+            photo_codes, anime_codes = self.generator.encode(pictures).chunk(2)
+            pairs = [(photos, photo_codes), (anime, photo_codes)][: len(self.judged)]
+            pairs += [(anime, anime_codes), (photos, anime_codes)]
+            made = self.generator.draw(*(torch.cat(parts) for parts in zip(*pairs, strict=True)))
+        return {"photo": made[: -2 * batch], "anime": made[-2 * batch :]}
+
+    def discriminator_losses(self, real: Batches, drawn: Batches) -> Statistics:
+        pictures = torch.cat([real[domain] for domain in self.judged]).requires_grad_()
+        with self.mixed_precision():
+            # Apart, since the penalty's second derivative would pass through the fakes too.
+            real_scores, fake_scores = (
+                torch.cat([judgement.scores for judgement in self.discriminator(batches).values()])
+                for batches in (
+                    dict(zip(self.judged, pictures.split(self.options.batch), strict=True)),
+                    {domain: drawn[domain][self.options.batch :].detach() for domain in self.judged},
+                )
+            )
+        domains = len(self.judged)  # Each domain's mean is a term of its own.
         return {
-            "adversarial": adversarial,
-            "reconstruction": losses.reconstruction(rebuilt["photo"], real["photo"]),
-            "feature_matching": shared,
-            "domain_matching": branch,
+            "discriminator": domains * losses.discriminator_hinge(real_scores, fake_scores),
+            "penalty": domains * losses.gradient_penalty(real_scores, pictures),
         }
+
+    def generator_losses(self, real: Batches, drawn: Batches) -> Statistics:
+        batch = self.options.batch
+        with self.mixed_precision():
+            with torch.no_grad():
+                wanted = self.discriminator(real)
+            seen = self.discriminator(drawn)
+
+        def matching(domain: str, scales: slice) -> Tensor:
+            rebuilt = [features[:batch] for features in seen[domain].features[scales]]
+            return losses.feature_matching(rebuilt, wanted[domain].features[scales])
+
+        terms = {
+            "adversarial": [losses.generator_hinge(seen[domain].scores[batch:]) for domain in self.judged],
+            "reconstruction": [losses.reconstruction(drawn["photo"][:batch], real["photo"])],
+            "feature_matching": [matching(domain, slice(2)) for domain in real],
+            "domain_matching": [matching(domain, slice(2, 3)) for domain in self.judged],
+        }
+        return {name: torch.stack(parts).sum() for name, parts in terms.items()}

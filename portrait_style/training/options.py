@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from portrait_style.errors import SettingError
-from portrait_style.networks.architecture import ABLATIONS, Architecture, choose_architecture
+from portrait_style.networks.architecture import ABLATIONS, SIZE, Architecture, choose_architecture
 from portrait_style.training.gan_recipes import RECIPES, GanRecipe
 
 Paths = tuple[Path, ...]
@@ -158,6 +158,7 @@ class GanOptions(TaskOptions):
     preset: Annotated[str, "default, or paper for the published size and recipe."] = "default"
     ablation: Annotated[str | None, f"One of {', '.join(ABLATIONS)}."] = None
     width: Annotated[float, "Multiplies the networks' widths."] = 1.0
+    size: Annotated[int, "Paper recipe: the side that it learns at. 32 or 64 is faster, and blurs avatars."] = SIZE
     adversarial_weight: Annotated[float, "Default recipe: more invents more detail, less keeps to the draft."] = 0.12
     reconstruction_weight: Annotated[float, "Paper recipe: it has 2 for selfie2anime, and 1.2 for face2anime."] = 2.0
     kid_samples: Annotated[int, "Pictures for the KID at each checkpoint; 0 leaves it out."] = 200
@@ -165,7 +166,7 @@ class GanOptions(TaskOptions):
     rate: Annotated[float, "The peak learning rate; 0 takes the preset's."] = 0.0
 
     def __post_init__(self) -> None:
-        _ = self.architecture  # Refuses an unknown preset, ablation or width.
+        _ = self.architecture  # Refuses an unknown preset, ablation, width or size.
         object.__setattr__(self, "batch", self.batch or self.recipe.batch)
         object.__setattr__(self, "rate", self.rate or self.recipe.rate)
         super().__post_init__()
@@ -173,6 +174,8 @@ class GanOptions(TaskOptions):
             raise SettingError("give anime, or a folder that is aligned already")
         if self.recipe.unpaired and self.anime and not self.photos:
             raise SettingError("the paper preset needs both photos and anime")
+        if self.size != SIZE and not self.published:
+            raise SettingError(f"this run has size {SIZE}, not {self.size}; choose another folder")
         if self.ablation == "one-branch" and not self.recipe.unpaired:
             raise SettingError("only the paper preset's discriminator has two branches")
         weights_fit = all(0 <= weight < math.inf for weight in (self.adversarial_weight, self.reconstruction_weight))
@@ -181,7 +184,7 @@ class GanOptions(TaskOptions):
 
     @property
     def architecture(self) -> Architecture:
-        return choose_architecture(self.preset, self.ablation, self.width)
+        return choose_architecture(self.preset, self.ablation, self.width, self.size)
 
     @property
     def recipe(self) -> GanRecipe:

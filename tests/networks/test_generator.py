@@ -94,7 +94,7 @@ def test_each_ablation_changes_the_generator_and_still_follows_both_inputs(prese
 
 def test_the_discriminators_branches_share_only_the_shallow_layers():
     discriminator, pictures = DoubleBranchDiscriminator(width=1 / 16), torch.rand(1, 3, 128, 128)
-    photo, anime = discriminator(pictures, "photo"), discriminator(pictures, "anime")
-    assert [level.shape[1:] for level in (*photo.shared, photo.branch)] == [(8, 64, 64), (16, 32, 32), (64, 8, 8)]
-    assert torch.equal(photo.shared[1], anime.shared[1])
-    assert not torch.allclose(photo.branch, anime.branch)
+    photo, anime = discriminator({"photo": pictures, "anime": pictures}).values()
+    assert [level.shape[1:] for level in photo.features] == [(8, 64, 64), (16, 32, 32), (64, 8, 8)]
+    assert torch.allclose(photo.features[1], anime.features[1], atol=1e-5)
+    assert not torch.allclose(photo.features[2], anime.features[2], atol=1e-3)

@@ -89,6 +89,7 @@ def test_the_published_recipe_trains_every_layer_and_averages_the_generator(abla
     options = GanOptions(**inputs("gan", data), preset="paper", ablation=ablation, width=1 / 16, rate=1e-3)
     torch.manual_seed(0)
     task = restored(options, tmp_path)
+    task.updates += 10_000  # The average of a younger run moves faster.
     before = {name: value.clone() for name, value in task.named_parameters()}
     losses = task.step()
     assert list(task.discriminator.branches) == (["anime"] if ablation else ["photo", "anime"])
