@@ -85,13 +85,17 @@ def region_losses(logits: Tensor, allowed: Tensor) -> Statistics:
 
 
 def _repaint_regions(pictures: Tensor, allowed: Tensor) -> Tensor:
-    """Colour must not decide: hair of any colour, clothes like skin, statues, and backgrounds that mislead."""
+    """Colour must not decide: hair and cloth of any colour, cloth like skin, statues, and misleading backgrounds."""
     sampler, colours = Sampler.per_picture(pictures), Sampler.per_picture(pictures, 3)
     exact = F.avg_pool2d((allowed & (allowed.sum(1, keepdim=True) == 1)).float(), 3, 1, 1)
     background, skin, hair, cloth, hat, _, beard = exact.split(1, 1)
+    either = allowed[:, Region.CLOTH] & allowed[:, Region.HAT] & (allowed.sum(1) == 2)
+    cloth = cloth + F.avg_pool2d(either[:, None].float(), 3, 1, 1)
     lightness = grey(pictures) + 0.02
     dyed = lightness ** sampler.uniform(0.25, 1) * colours.uniform(0.4, 1.3)
     pictures = pictures.lerp(dyed, (hair + beard) * sampler.happens(0.1))
+    fabric = lightness / _mean_in(lightness, cloth + hat) * sampler.log_uniform(0.06, 0.7) * colours.normal(0.3).exp()
+    pictures = pictures.lerp(fabric, (cloth + hat) * sampler.happens(0.15))
     like_skin = lightness / _mean_in(lightness, cloth + hat) * _mean_in(pictures, skin) ** sampler.uniform(0.8, 1.7)
     pictures = pictures.lerp(like_skin, (cloth + hat) * sampler.happens(0.12))
     pictures = pictures * (1 - (skin + beard) * sampler.uniform(0, 0.55) * sampler.happens(0.15))

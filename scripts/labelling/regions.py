@@ -16,6 +16,7 @@ import cv2
 import numpy as np
 from coverings import with_face_mask, with_headscarf, with_hood
 from PIL import Image
+from sightings import FACIAL_HAIR, as_covered, beard_zones, sightings, with_parsers_say
 from teachers import CHIN_SIDE, chin_view, fitted_heads
 
 import portrait_style as ps
@@ -45,17 +46,28 @@ RUNNER_UP = 0.3  # A region stays allowed from this share of the best one's prob
 # A teacher's probability of a beard: below the first it is skin, above the second beard, and between them stubble.
 BEARD_BOUNDS = (0.3, 0.55)
 
+OWN_LABELS = {"celebamask-hq": "celebamask", "eg1800": "person"}
+# How each set's files are named here. No picture is labelled twice under one name.
+NAMES = {"celebamask-hq": "celeba", "ffhq-128": "ffhq", "painted-faces": "painted", "selfie2anime": "selfie"}
+NAMES |= {name: name for name in ("eg1800", "aflw", "fs2k")}
+
 
 class Labeller:
     def __init__(self, data: Path, parts: Path, output: Path) -> None:
         output.mkdir(parents=True, exist_ok=True)
         self.heads, self.output = fitted_heads(data, parts, output / "teachers.pt"), output
 
-    def regions(self, portrait: ps.Portrait, given: np.ndarray | int = ANYTHING, patches: int = 196) -> np.ndarray:
+    def regions(
+        self, portrait: ps.Portrait, given: np.ndarray | int = ANYTHING, patches: int = 196, confused: int = 0
+    ) -> np.ndarray:
+        """A teacher that knows veils chooses among the regions that the parser has `confused`."""
         parsed = by_triples(lambda part: cv2.resize(part, portrait.rgb.shape[1::-1]), portrait.probabilities)
-        odds = self.heads["regions"].probabilities(portrait.rgb, patches) * (parsed + PARSER_FLOOR) ** PARSER_POWER
+        parsed[..., BITS & confused > 0] = parsed[..., BITS & confused > 0].sum(2, keepdims=True)
+        teacher = self.heads["veils" if confused else "regions"]
+        odds = teacher.probabilities(portrait.rgb, patches) * (parsed + PARSER_FLOOR) ** PARSER_POWER
         odds = (odds + 1e-9) * (np.expand_dims(given, -1) & BITS & ~BEARD > 0)
-        return doubting_hair(((odds >= RUNNER_UP * odds.max(2, keepdims=True)) @ BITS).astype(np.uint8))
+        bits = ((odds >= RUNNER_UP * odds.max(2, keepdims=True)) @ BITS).astype(np.uint8)
+        return bits if confused else doubting_hair(bits)
 
     def with_beard(self, portrait: ps.Portrait, bits: np.ndarray, over: int) -> np.ndarray:
         """`over` are the regions that a beard may have been taken for."""
@@ -105,6 +117,30 @@ def cloth_samples(folder: Path) -> list[np.ndarray]:
         if (reach := int(reach) - 1) > 16:
             samples.append(read_picture(file).rgb[y - reach : y + reach, x - reach : x + reach])
     return samples
+
+
+def label_sightings(labeller: Labeller, data: Path, parts: Path) -> None:
+    for file, kinds in sightings(data).items():
+        name = file.relative_to(data).parts[0]
+        for _, portrait in labeller.unlabelled([file], NAMES[name]):
+            if not portrait.faces:
+                continue
+            face, rare = portrait.faces[0], kinds - FACIAL_HAIR
+            given = read_allowed_regions(file, OWN_LABELS[name]) if name in OWN_LABELS else ANYTHING
+            if name == "celebamask-hq":
+                bits = np.array(given)
+            else:
+                bits = labeller.regions(portrait, given, 400 if rare else 100, HAIR | CLOTH | HAT if rare else 0)
+                bits = with_parsers_say(bits, portrait.labels, covered=bool(rare - {"braids"}))
+            if rare - {"braids"}:
+                bits = as_covered(bits, face, hair_shows="covered" not in kinds)
+            bits = labeller.with_beard(portrait, bits, SKIN)
+            for kind in kinds & FACIAL_HAIR:
+                zones = beard_zones(face.landmarks, kind, bits.shape)
+                bits[(zones == ANYTHING) & (bits & SKIN > 0)] |= BEARD
+                bits[zones == BEARD] = BEARD
+            folder = "braids" if "braids" in kinds else "veils" if rare else "moustaches"
+            labeller.save(folder, f"{NAMES[name]}-{file.stem}", portrait.rgb, bits)
 
 
 def label_heads(labeller: Labeller, data: Path, parts: Path) -> None:
@@ -179,5 +215,5 @@ def label_artworks(labeller: Labeller, data: Path, parts: Path) -> None:
 if __name__ == "__main__":
     data, parts, output = map(Path, sys.argv[1:])
     labeller = Labeller(data, parts, output)
-    for label in (label_heads, label_hoods, label_hands, label_artworks, label_photos):
+    for label in (label_sightings, label_heads, label_hoods, label_hands, label_artworks, label_photos):
         label(labeller, data, parts)

@@ -1,4 +1,4 @@
-"""Two small heads on frozen DINOv2 features. They tell what a thing is, where the parser only knows its borders."""
+"""Small heads on frozen DINOv2 features. They tell what a thing is, where the parser only knows its borders."""
 
 import csv
 import functools
@@ -9,14 +9,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
+from sightings import as_covered, beard_zones, sightings
 from torch import Tensor, nn
 
 import portrait_style as ps
-from portrait_style.datasets.regions import ANYTHING, BEARD, SKIN, labelled_pictures, read_allowed_regions
+from portrait_style.datasets.regions import ANYTHING, BEARD, HAIR, HAT, SKIN, labelled_pictures, read_allowed_regions
 from portrait_style.images import read_picture
 from portrait_style.networks.dino import PATCH, WIDTH, Dino
 from portrait_style.parsing.geometry import view
-from portrait_style.parsing.regions import NETWORK_REGIONS
+from portrait_style.parsing.regions import CHANNELS, NETWORK_REGIONS
 from portrait_style.runtime import to_batch
 
 CELLS = 4  # Across each patch, in a head's answer.
@@ -94,6 +95,15 @@ def region_examples(data: Path, parts: Path) -> Iterator[Example]:
             yield read_picture(file).rgb, np.where(bits & (SKIN | BEARD), bits & ~np.uint8(BEARD) | SKIN, bits)
 
 
+def veil_examples(data: Path, parts: Path) -> Iterator[Example]:
+    """Their head is too ready to see a head covering for any but the pictures that are known to have one."""
+    yield from region_examples(data, parts)
+    for file, kinds in sightings(data).items():
+        if "covered" in kinds and (portrait := ps.parse(file, largest_only=True, threads=1)).faces:
+            bits = as_covered(1 << CHANNELS[portrait.labels], portrait.faces[0], hair_shows=False)
+            yield portrait.rgb, np.where(bits & HAT, bits, ANYTHING & ~HAIR).astype(np.uint8)
+
+
 def beard_examples(data: Path) -> Iterator[Example]:
     """The head's answer is BEARD, or any other region for no beard."""
     with BEARDS.open(newline="") as file:
@@ -104,43 +114,19 @@ def beard_examples(data: Path) -> Iterator[Example]:
             continue
         matrix, size = chin_view(portrait.faces[0]), (CHIN_SIDE, CHIN_SIDE)
         rgb = view(portrait.rgb, matrix, size, border=cv2.BORDER_CONSTANT)
-        bits = _beard_zones(portrait.faces[0].moved(cv2.invertAffineTransform(matrix)).landmarks, kind)
+        bits = beard_zones(portrait.faces[0].moved(cv2.invertAffineTransform(matrix)).landmarks, kind, size)
         bits[view(np.zeros(portrait.rgb.shape[:2], np.uint8), matrix, size, border=cv2.BORDER_CONSTANT) > 0] = SKIN
         yield rgb, bits
         if kind != "none":
             yield rgb[:, ::-1].copy(), bits[:, ::-1].copy()
 
 
-def _beard_zones(points: np.ndarray, kind: str) -> np.ndarray:
-    """What a kind of beard surely covers, and what it may."""
-    bits = np.full((CHIN_SIDE, CHIN_SIDE), SKIN, np.uint8)
-
-    def fill(value: int, *corners: np.ndarray) -> None:
-        cv2.fillPoly(bits, [np.vstack(corners).round().astype(np.int32)], value)
-
-    def towards(start: list[int], end: list[int] | int, share: float) -> np.ndarray:
-        return points[start] + (points[end] - points[start]) * share
-
-    if kind == "none":
-        return bits
-    jaw, lip, nose = list(range(3, 14)), [54, 53, 52, 50, 49, 48], [35, 35, 34, 32, 31, 31]
-    if kind == "full":
-        fill(ANYTHING, towards([0, *jaw, 16], 30, -0.55), towards([16, 35, 33, 31, 0], 8, 0.04))
-        fill(BEARD, towards(jaw, 66, 0.05), towards(jaw, 66, 0.4)[::-1])
-    if kind == "goatee":
-        fill(ANYTHING, towards([5, 6, 8, 10, 11], 30, -0.2), towards([54, 35, 33, 31, 48], 66, -0.15))
-        fill(BEARD, towards([7, 8, 9], 57, 0.05), towards([9, 8, 7], 57, 0.42))
-    fill(ANYTHING, towards([48, 54], 51, -0.35), points[[35, 33, 31]])
-    fill(BEARD, towards(lip, nose, 0.08), towards(lip, nose, 0.7)[::-1])
-    fill(SKIN, points[48:60])
-    return bits
-
-
 def fitted_heads(data: Path, parts: Path, file: Path) -> nn.ModuleDict:
-    heads = nn.ModuleDict({"regions": Head(), "beard": Head()})
+    heads = nn.ModuleDict({"regions": Head(), "veils": Head(), "beard": Head()})
     if not file.exists():
         torch.manual_seed(0)
         heads["regions"].fit(region_examples(data, parts), (256, 256, 64))
+        heads["veils"].fit(veil_examples(data, parts), (256, 256, 64))
         heads["beard"].fit(beard_examples(data), (144, 144, 49))
         torch.save(heads.state_dict(), file)
     heads.load_state_dict(torch.load(file, weights_only=True))

@@ -1,4 +1,4 @@
-"""An avatar is a head, a neck and shoulders. Hands and raised arms are left out: they would be lumps without fingers."""
+"""An avatar is a head, a neck and shoulders. Hands and raised arms are left out: they would be fingerless lumps."""
 
 import cv2
 import numpy as np
