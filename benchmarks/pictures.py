@@ -18,7 +18,6 @@ from judging.versions import Version
 import portrait_style as ps
 from portrait_style.evaluation.instruments import Instruments
 from portrait_style.evaluation.kinds import KINDS, TrackKind, measures_of
-from portrait_style.evaluation.methods import resized
 from portrait_style.evaluation.outputs import OutputScorer
 from portrait_style.evaluation.report import COLUMNS
 from portrait_style.evaluation.samples import Pair, Sample
@@ -26,6 +25,7 @@ from portrait_style.evaluation.sampling import Pool, Sampler, draw_pairs, likene
 from portrait_style.evaluation.statistics import Estimate, describe
 from portrait_style.evaluation.summary import summarise
 from portrait_style.evaluation.workspace import Workspace, write_document
+from portrait_style.parsing.geometry import resized
 
 CHECKOUT = Path(__file__).parents[1]
 MEASURES, COSTLY_MEASURES = ("sitter", "avatar-likeness", "following"), ("likeness", "style")
@@ -68,7 +68,8 @@ def score(
 ) -> dict[str, Any]:
     """`compared` are the pairs for avatar likeness."""
     outputs = {
-        pair: resized(rgb, pair.photo.views[kind.engine].rgb.shape[1::-1]) for pair, rgb in version.paint(pairs).items()
+        pair: resized(rgb, *pair.photo.views[kind.engine].rgb.shape[1::-1])
+        for pair, rgb in version.paint(pairs).items()
     }
     rows = {pair: scorer.row(pair, rgb) for pair, rgb in outputs.items()}
     if "following" in measures:

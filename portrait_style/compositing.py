@@ -14,7 +14,7 @@ def finish(painting: np.ndarray, shown: Portrait, settings: Settings) -> Picture
     """`shown` is the photo in the painting's frame, at any size."""
     size = painting.shape[1::-1]
     alpha = None if shown.picture.alpha is None else cv2.resize(shown.picture.alpha, size)
-    some_faces = not settings.avatar and 0 < len(set(settings.faces)) < len(shown.faces)
+    some_faces = settings.leaves_out(len(shown.faces))
     if some_faces or settings.background != "paint":
         photo = shown.resized(*size)
         people = photo.matte / np.float32(255)

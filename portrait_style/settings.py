@@ -170,6 +170,14 @@ class Settings:
         return self.skin or ("reference" if self.preset == "paper" else "photo")
 
     @property
+    def anime_strength(self) -> float:
+        return 1.0 if self.strength is None else self.strength
+
+    def leaves_out(self, people: int) -> bool:
+        """Whether some of a photo's people stay as they are."""
+        return not self.avatar and 0 < len(set(self.faces)) < people
+
+    @property
     def avatar(self) -> bool:
         return self.chosen_frame != "photo"
 

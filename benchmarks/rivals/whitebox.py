@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from portrait_style.errors import InputError, PortraitStyleError
-from portrait_style.evaluation.methods import resized
 from portrait_style.images import read_picture
+from portrait_style.parsing.geometry import resized
 
 
 class Cartoonizer:
@@ -25,7 +25,7 @@ class Cartoonizer:
     def __call__(self, photo: Path) -> np.ndarray:
         """At the one size that the file was exported for. The network works on BGR from −1 to 1."""
         _, height, width, _ = self._input["shape"].tolist()
-        bgr = resized(read_picture(photo).rgb, (width, height))[None, ..., ::-1]
+        bgr = resized(read_picture(photo).rgb, width, height)[None, ..., ::-1]
         self._network.set_tensor(self._input["index"], bgr.astype(np.float32) / 127.5 - 1)
         self._network.invoke()
         drawn = self._network.get_tensor(self._output["index"])[0, ..., ::-1]

@@ -5,7 +5,6 @@ import functools
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from portrait_style.errors import InputError
@@ -16,7 +15,7 @@ from portrait_style.evaluation.sampling import picture_names
 from portrait_style.evaluation.variants import Variant
 from portrait_style.evaluation.workspace import Workspace
 from portrait_style.images import read_picture
-from portrait_style.parsing.geometry import shrink
+from portrait_style.parsing.geometry import resized
 from portrait_style.parsing.portrait import Portrait, remeasured
 from portrait_style.pipelines.stamps import digest, file_digest, release_digest
 from portrait_style.styles.sources import files_of, with_sources
@@ -124,7 +123,7 @@ class FolderMethod:
     def _copied(self, place: str, pair: Pair, size: tuple[int, int]) -> np.ndarray:
         file = self.file(pair)
         assert file is not None
-        return self._workspace.picture(place, [file_digest(file), size], lambda: resized(read_picture(file).rgb, size))
+        return self._workspace.picture(place, [file_digest(file), size], lambda: resized(read_picture(file).rgb, *size))
 
 
 Method = EngineMethod | FolderMethod
@@ -133,7 +132,3 @@ Method = EngineMethod | FolderMethod
 def _same_shape(a: np.ndarray, b: np.ndarray) -> bool:
     """To 5%, as networks round sizes to their strides."""
     return bool(abs(a.shape[0] * b.shape[1] / (a.shape[1] * b.shape[0]) - 1) < 0.05)
-
-
-def resized(rgb: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    return shrink(rgb, *size) if size[0] <= rgb.shape[1] else cv2.resize(rgb, size, interpolation=cv2.INTER_CUBIC)

@@ -8,15 +8,16 @@ import cv2
 import numpy as np
 
 from portrait_style.engine import Painting, chosen_face, result_size, square_frame
-from portrait_style.filters import sample
+from portrait_style.filters import disc, sample
 from portrait_style.gan.draft.compose import draft_of
+from portrait_style.gan.draft.figure import HAIR_VOLUME
 from portrait_style.gan.draft.sitting import Pose, seated
 from portrait_style.gan.generator import Generator, GeneratorFile, blended
 from portrait_style.gan.look import LOOK_LENGTH, Look, read_look
 from portrait_style.gan.tracing import with_its_lines
 from portrait_style.models import Models
 from portrait_style.networks.architecture import DRAFT_SIZE, DRAFT_STRIDE, SIZE
-from portrait_style.parsing.geometry import avatar_frame, scaling, shrink, transform
+from portrait_style.parsing.geometry import avatar_frame, resized, scaling, shrink, transform
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.result import Trace
 from portrait_style.settings import Settings
@@ -53,19 +54,17 @@ class Inking(Generator):
         with trace.stage("draft"):
             draft, shown = draft_of(sitting, look, settings)
         with trace.stage("generator"):
-            code = self.plain_code + (blended(styles, "code", settings) - self.plain_code) * _strength(settings)
+            code = self.plain_code + (blended(styles, "code", settings) - self.plain_code) * settings.anime_strength
             drawing = self.file.decode(draft, code)
         if not pose.reshaping:  # What is kept of the photo must be its own pixels.
             shown = dataclasses.replace(photo, known_probabilities=photo.probabilities, known_matte=shown.known_matte)
-        size = result_size(photo, settings)
-        if size[0] <= drawing.shape[1]:
-            return Painting(shrink(drawing, *size), shown)
-        return Painting(cv2.resize(drawing, size, interpolation=cv2.INTER_CUBIC), shown)
+        return Painting(resized(drawing, *result_size(photo, settings)), shown)
 
     def in_frame(self, area: np.ndarray, photo: Portrait, styles: Sequence[Style], settings: Settings) -> np.ndarray:
         pose = _pose(photo, Look.unpacked(blended(styles, "look", settings)), settings)
         places = transform(pose.warp(), pose.matrix)
-        return sample(area, transform(places, scaling(photo.rgb.shape[1::-1], area.shape[1::-1])))
+        drawn = sample(area, transform(places, scaling(photo.rgb.shape[1::-1], area.shape[1::-1])))
+        return cv2.dilate(drawn, disc(HAIR_VOLUME * pose.drawn_heads()[0].unit))  # Drawn hair outgrows the photo's.
 
     def translate(self, face: Portrait, prepared: dict[str, np.ndarray]) -> np.ndarray:
         draft = draft_of_crop(face, Look.unpacked(prepared["look"]))
@@ -79,13 +78,9 @@ def draft_of_crop(face: Portrait, look: Look) -> np.ndarray:
     return draft_of(seated(face, pose), look, Settings(engine="gan", skin="reference"))[0]
 
 
-def _strength(settings: Settings) -> float:
-    return 1.0 if settings.strength is None else settings.strength
-
-
 def _pose(photo: Portrait, look: Look, settings: Settings) -> Pose:
     """Faces come out about as large as those that the generator learned from."""
-    reshaping = look.reshaping * (0.4 + 0.6 * _strength(settings))
+    reshaping = look.reshaping * (0.4 + 0.6 * settings.anime_strength)
     if settings.avatar:
         face, frame = chosen_face(photo, settings), square_frame(photo, settings)
         side = _in_strides(DRAFT_SIZE * min(frame.side / avatar_frame(face.anchors).side, 1.5))
@@ -97,8 +92,11 @@ def _pose(photo: Portrait, look: Look, settings: Settings) -> Pose:
     size = _in_strides(width * scale), _in_strides(height * scale)
     # Whoever stays a photo, or is cut out of one, must keep its outline.
     alpha = photo.picture.alpha
-    some_faces = 0 < len(set(settings.faces)) < len(photo.faces)
-    if some_faces or settings.background == "keep" or (alpha is not None and alpha.min() < 255):
+    if (
+        settings.leaves_out(len(photo.faces))
+        or settings.background == "keep"
+        or (alpha is not None and alpha.min() < 255)
+    ):
         reshaping = 0
     return Pose(photo.faces, scaling(size, (width, height)), size, reshaping, alone=False)
 

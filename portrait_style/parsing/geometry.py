@@ -102,6 +102,13 @@ def shrink(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
     return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_LINEAR)
 
 
+def resized(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Shrunk without aliasing, or enlarged cubically."""
+    if width <= pixels.shape[1]:
+        return shrink(pixels, width, height)
+    return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_CUBIC)
+
+
 def view(
     pixels: np.ndarray,
     matrix: np.ndarray,

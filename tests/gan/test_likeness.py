@@ -6,6 +6,7 @@ import pytest
 
 import portrait_style as ps
 from portrait_style import Region
+from portrait_style.gan.draft.clothes import in_pieces
 from portrait_style.gan.draft.locks import grain_of
 from portrait_style.gan.look import Look
 from portrait_style.networks.eye_shape import Manner
@@ -66,6 +67,24 @@ def test_a_head_covering_is_not_dyed_and_a_mask_stays_on(portrait):
         cv2.fillPoly(picture, [points[[*range(2, 15), 29]].round().astype(np.int32)], value)
     mouth = avatar(ps.Portrait(ps.parse(rgb).picture, portrait.faces, known_labels=labels))[178:205, 108:148]
     assert (mouth[..., 1] > mouth[..., 0] + 60).all()
+
+
+def test_a_raised_hand_is_left_out_of_an_avatar(portrait):
+    labels, face = portrait.labels.copy(), portrait.faces[0]
+    cheek = face.landmarks[3] - (0.3 * face.frame.side, 0)
+    cv2.circle(labels, cheek.round().astype(int).tolist(), round(0.35 * face.frame.side), int(Region.SKIN), -1)
+    plain, raised = (
+        avatar(portrait, labels=one, background="clear")[..., 3] > 128 for one in (portrait.labels, labels)
+    )
+    assert (raised & ~plain).mean() < 0.025  # The hand would fill a tenth.
+
+
+def test_noisy_cloth_is_flat_and_has_a_seam_only_between_two_dyes():
+    cloth = np.random.default_rng(0).normal(0.3, 0.03, (64, 64, 3)).astype(np.float32)
+    cloth[:, 32:, 0] += 0.5
+    flat, seams = in_pieces(cloth, np.ones((64, 64), bool), (128, 128), 5)
+    assert flat[:, :56].std() < 0.005 and flat[:, 72:, 0].min() > 0.75
+    assert seams[:, 60:68].max(1).min() > 0.5 and seams[:, :56].max() == seams[:, 72:].max() == 0
 
 
 def test_a_bust_shows_a_whole_head_even_from_a_tight_crop(portrait):

@@ -9,7 +9,7 @@ from portrait_style.gan.draft.skin import SHADOW
 from portrait_style.parsing.refine import GAP_BOTTOM, GAP_TOP, LIP_BOTTOM, LIP_TOP, cubic
 
 CLOSED_GAP = 0.04  # In eye distances. Lips that part by less are drawn as one line.
-MOUTH_SCALE, NOSE_SCALE = (0.84, 1.0), 0.68
+MOUTH_SCALE, NOSE_SCALE = (0.86, 1.0), 0.64
 INSIDE, TONGUE, TEETH = np.array([0.42, 0.15, 0.17]), np.array([0.84, 0.45, 0.45]), np.array([0.98, 0.96, 0.94])
 
 

@@ -10,7 +10,7 @@ from portrait_style.parsing.refine import cubic
 from portrait_style.parsing.regions import Region
 
 # In eye distances.
-HALF_NECK = 0.6
+HALF_NECK = 0.58
 HAIR_VOLUME = 0.08
 ARMS_BELOW_CHIN = 1.5  # From here down, skin apart from the neck is a bare arm.
 

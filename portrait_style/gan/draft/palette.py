@@ -27,8 +27,9 @@ class Palette:
         is_hair = hair * sitting.pictured > 0.99
         whose = cv2.resize(self._owners, self._size, interpolation=cv2.INTER_NEAREST)[is_hair][::7]
         strands = rgb[is_hair][::7]
-        strength = 1.0 if settings.strength is None else settings.strength
-        shares = np.multiply(strength, (1, 1, settings.hair == "reference", settings.chosen_skin == "reference", 1))
+        shares = np.multiply(
+            settings.anime_strength, (1, 1, settings.hair == "reference", settings.chosen_skin == "reference", 1)
+        )
         self.looks: list[Look] = []
         self.brows: list[np.ndarray] = []
         for number, head in enumerate(sitting.heads):

@@ -18,9 +18,9 @@ from portrait_style.threads import cached
 
 CELL = 4  # The warp is worked out for cells of this many pixels.
 # Heights in a drawn head, in eye distances, and how much further down the photo has the same part.
-HEIGHTS = (-2.0, -0.9, -0.42, 0.0, 0.25, 0.88, 1.5, 2.2)
-DROPS = (-0.24, -0.02, 0.08, 0.0, -0.02, 0.16, 0.3, 0.27)
-JAW_NARROWING = 0.19
+HEIGHTS = (-2.0, -0.9, -0.42, 0.0, 0.25, 0.84, 1.4, 2.2)
+DROPS = (-0.26, -0.06, 0.07, 0.0, -0.02, 0.18, 0.35, 0.3)
+JAW_NARROWING = 0.2
 EDGE_INSET = 0.05  # In eye distances: the parser is unsure this near the photo's edge.
 
 
@@ -108,7 +108,8 @@ def _moves(head: Head, points: np.ndarray, alone: bool) -> np.ndarray:
     """From drawn points to the photo's: more room for the eyes, and a shorter, narrower jaw."""
     x, y = head.from_pixels(points[..., 0], points[..., 1])
     aside = x - head.points[[8, 51], 0].mean()
-    narrowing = np.interp(y, (0.15, 1.3, 1.9, 3.2), (0, 1, 0.75, 0)) * np.interp(np.abs(aside), (0.9, 2.6), (1, 0))
+    narrowing = np.interp(y, (-0.7, 0.2, 1.15, 1.8, 3.4), (0, 0.25, 1, 1.1, 0))
+    narrowing *= np.interp(np.abs(aside), (0.8, 3.2), (1, 0))
     moves = np.stack([JAW_NARROWING * aside * narrowing, np.interp(y, HEIGHTS, DROPS)], -1)
     if not alone:
         reach = np.interp(np.abs(x), (1.2, 2.6), (1, 0)) * np.interp(y, (-3.5, -2, 1.8, 4.5), (0, 1, 1, 0))

@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from portrait_style.engine import AVATAR_SIZE, Painting, chosen_face, result_size
@@ -17,7 +16,7 @@ from portrait_style.gan.translation.skin_tone import keep_skin_tone
 from portrait_style.models import Models
 from portrait_style.networks.architecture import OWN_REFERENCE_GAMMA, SIZE
 from portrait_style.parsing.faces import Face
-from portrait_style.parsing.geometry import Frame, shrink
+from portrait_style.parsing.geometry import Frame, resized, shrink
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.result import Trace
 from portrait_style.runtime import to_batch, to_pictures
@@ -107,6 +106,4 @@ class Translator(Generator):
                 avatar = keep_skin_tone(avatar, head, content[..., SKIN_CHANNEL] if follows_skin else None)
             if side > SIZE and settings.preset != "paper":
                 avatar = to_pictures(self.models.load("upscaler")(to_batch(avatar[None]))[0])[0]
-            if side > len(avatar):
-                return Painting(cv2.resize(avatar, (side, side), interpolation=cv2.INTER_CUBIC), head)
-            return Painting(shrink(avatar, side, side), head)
+            return Painting(resized(avatar, side, side), head)
