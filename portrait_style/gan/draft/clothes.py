@@ -33,7 +33,7 @@ def in_pieces(
         cv2.copyTo(cv2.resize(own, size), piece, flat)
         folds += mask * (np.log(cv2.cvtColor(own, cv2.COLOR_RGB2GRAY) + 0.12) - light)
         if index:
-            np.maximum(seams, outline(smooth(piece.astype(np.float32), 0.8)), out=seams)
+            np.maximum(seams, outline(piece.astype(np.float32)), out=seams)
     shadow = step(cv2.resize(smooth(folds * known, 1.8), size, interpolation=cv2.INTER_CUBIC), 0.07, 0.015)
     return flat * cv2.merge([1.04 + (SHADOW - 1.04) * shadow] * 3), seams
 

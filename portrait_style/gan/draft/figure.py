@@ -4,19 +4,23 @@ import cv2
 import numpy as np
 
 from portrait_style.filters import disc, filled_from_nearest, sample
+from portrait_style.gan.draft.completion import SHOULDERS
 from portrait_style.gan.draft.head import Head
 from portrait_style.gan.draft.sheet import Sheet, oval
+from portrait_style.gan.draft.sitting import Sitting
 from portrait_style.parsing.refine import cubic
 from portrait_style.parsing.regions import Region
 
 # In eye distances.
 HALF_NECK = 0.58
 HAIR_VOLUME = 0.08
+CLOSE_CROP = 1.0  # A photo that ends this near the chin shows too little of the shoulders, so they are made up.
 ARMS_BELOW_CHIN = 1.5  # From here down, skin apart from the neck is a bare arm.
 
 
-def as_figure(regions: np.ndarray, beard: np.ndarray, head: Head, sheet: Sheet) -> np.ndarray:
+def as_figure(regions: np.ndarray, beard: np.ndarray, sitting: Sitting, sheet: Sheet) -> np.ndarray:
     """uint8 regions, in which whatever lies off the figure has gone to its neighbours."""
+    (head,) = sitting.heads
     skin, cloth, hair = (regions == one for one in (Region.SKIN, Region.CLOTH, Region.HAIR))
     x, y = head.grid(np.s_[0 : len(regions), 0 : regions.shape[1]])
     chin, neck = head.points[8, 1], _neck(head, skin)
@@ -33,8 +37,11 @@ def as_figure(regions: np.ndarray, beard: np.ndarray, head: Head, sheet: Sheet) 
     stray = (skin & ~figure) | (cloth & ~worn) | (hair & ~grown)
     regions = np.where(stray, filled_from_nearest(regions, ~(skin | stray | (cloth & ~dressed)), 0), regions)
     regions[stray & (regions == Region.CLOTH) & ~dressed] = Region.BACKGROUND
-    if cloth.any():
-        regions[stray & trunk & skin] = Region.CLOTH
+    body = Region.CLOTH if worn.any() else Region.SKIN
+    regions[stray & trunk & skin] = body
+    if sample(sitting.pictured, head.to_pixels(np.array([[(neck[0], chin + CLOSE_CROP)]]))).item() < 0.5:
+        shoulders = np.abs(x - neck[0]) < SHOULDERS - np.square((chin + 1.8 - y).clip(0))
+        regions[trunk & shoulders & (regions == Region.BACKGROUND)] = body
     thick = cv2.erode((regions == Region.HAIR).view(np.uint8), disc(HAIR_VOLUME * head.unit))
     fuller = cv2.dilate(thick, disc(2 * HAIR_VOLUME * head.unit)) > 0
     regions[fuller & (regions == Region.BACKGROUND) & (y < -0.3 - 0.5 * np.square(x - head.middle))] = Region.HAIR

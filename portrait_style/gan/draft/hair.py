@@ -34,9 +34,7 @@ class Hair:
         self.locks = in_locks(masks.hair, core, room, grain, LOCK_WIDTH * unit, seed)
         self.mask = blend(self.locks.mask, step(smooth(self.locks.mask, 0.035 * unit), 0.5, 0.22), roots)
         # Long hair hangs behind the jaw.
-        jaws = sheet.union(
-            [head.to_pixels(np.vstack([head.jaw[10:-10], head.points[[47, 40]]])) for head in self._heads]
-        )
+        jaws = sheet.union([head.to_pixels(np.vstack([head.jaw[5:-5], head.points[[45, 36]]])) for head in self._heads])
         self.mask *= (1 - masks.hat) * (1 - jaws * step(smooth(masks.skin, 0.08 * unit), 0.15, 0.1))
 
     def draw(self, sheet: Sheet, shadow: np.ndarray, own: np.ndarray, sheen: np.ndarray) -> None:

@@ -61,7 +61,7 @@ def clean_masks(sitting: Sitting, sheet: Sheet) -> Masks:
     regions = largest([smooth(part, 0.025 * unit) for part in (behind, skin, hair, cloth, hat)])
     parsed = regions.copy()
     if sitting.alone:
-        regions = as_figure(regions, beard > 0.3, sitting.heads[0], sheet)
+        regions = as_figure(regions, beard > 0.3, sitting, sheet)
     regions = _without_specks(regions, unit)
     shares = [smooth((regions == index).astype(np.float32), SOFTNESS * unit) for index in range(len(LEAST_AREAS))]
     softness = 1.2 / (SOFTNESS * unit)
@@ -101,6 +101,7 @@ def well_within(mask: np.ndarray) -> np.ndarray:
 
 def outline(mask: np.ndarray) -> np.ndarray:
     """A line along a mask's edge."""
-    hard = cv2.threshold(cv2.resize(to_bytes(mask, 255, 0), None, fx=3, fy=3), 127, 255, cv2.THRESH_BINARY)[1]
+    fine = cv2.resize(to_bytes(smooth(mask, 0.8), 255, 0), None, fx=3, fy=3)
+    hard = cv2.threshold(fine, 127, 255, cv2.THRESH_BINARY)[1]
     edge = cv2.morphologyEx(hard, cv2.MORPH_GRADIENT, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5)))
     return cv2.resize(edge, mask.shape[::-1], interpolation=cv2.INTER_AREA) * np.float32(0.9 / 255)
