@@ -65,3 +65,8 @@ def flattened(rgb: np.ndarray) -> np.ndarray:
 def square(radius: float) -> np.ndarray:
     """Many times faster to dilate with than a disc."""
     return np.ones((2 * round(radius) + 1,) * 2, np.uint8)
+
+
+def large_parts(mask: np.ndarray, least_area: float) -> np.ndarray:
+    _, parts, statistics, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    return mask & np.take(statistics[:, cv2.CC_STAT_AREA] >= least_area, parts)

@@ -10,7 +10,7 @@ from portrait_style.gan.tracing import traced
 from portrait_style.images import Picture
 from portrait_style.models import Models
 from portrait_style.networks.architecture import SIZE
-from portrait_style.networks.eye_shape import LEAST, MOST, Manner
+from portrait_style.networks.eye_shape import LEAST, MOST, PATCH, Manner
 from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import Region
@@ -52,8 +52,8 @@ LOOK_LENGTH = len(LEAST) + 19
 
 def read_look(aligned: np.ndarray, models: Models) -> Look:
     """Of a drawing in an avatar's frame."""
-    patches = to_batch(eye_patches(aligned))[None]
-    shares, eye_colours = (part[0] for part in models.load("eyes")(patches))
+    patches = eye_patches(aligned)
+    shares, eye_colours = (part[0] for part in models.load("eyes")(to_batch(patches)[None]))
     colours = shrink(traced(aligned)[0], SIZE, SIZE) / np.float32(255)
     reference = Portrait(Picture(aligned), (), models.threads, models.device, networks=models.folder)
     hair, skin = (cv2.resize(reference.probability(one), (SIZE, SIZE)) > 0.7 for one in (Region.HAIR, Region.SKIN))
@@ -67,7 +67,28 @@ def read_look(aligned: np.ndarray, models: Models) -> Look:
     darkest = np.percentile(colours[skin].mean(1), 12) if skin.any() else cheeks.mean()
     shade = np.clip(1 - darkest / (cheeks.mean() + 0.01), 0.1, 0.26)
     eyes = LEAST + shares * np.subtract(MOST, LEAST)
-    return Look(eyes, iris_tones(*eye_colours[:2]), hair_tones(own, shadow, sheen), cheeks, np.array([shade]))
+    return Look(
+        eyes,
+        iris_tones(*_with_vivid_hue(eye_colours[:2], patches, cheeks, own)),
+        hair_tones(own, shadow, sheen),
+        cheeks,
+        np.array([shade]),
+    )
+
+
+def _with_vivid_hue(iris: np.ndarray, patches: np.ndarray, *others: np.ndarray) -> np.ndarray:
+    """The reader greys a narrow iris. Any colour in the eyes that is no shade of the skin or the hair is the iris's."""
+    middle = np.s_[:, PATCH * 3 // 10 : PATCH * 7 // 10, PATCH * 3 // 10 : PATCH * 7 // 10]
+    pixels = patches[middle].reshape(-1, 3) / np.float32(255)
+    hues = pixels - pixels.mean(1, keepdims=True)
+    foreign = np.linalg.norm(hues, axis=1)
+    for other in others:
+        way = (other - other.mean()) / (np.linalg.norm(other - other.mean()) + 1e-3)
+        foreign = np.minimum(foreign, np.linalg.norm(hues - np.outer((hues @ way).clip(0), way), axis=1))
+    vivid = np.argsort(foreign)[-len(pixels) // 12 :]
+    colour = pixels[vivid].mean(0)
+    dyed = colour / (colour.max() + 1e-3) * iris.max(1, keepdims=True)
+    return iris + (dyed - iris) * np.interp(foreign[vivid].mean(), (0.04, 0.09), (0, 1))
 
 
 def iris_tones(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:

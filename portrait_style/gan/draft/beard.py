@@ -1,18 +1,20 @@
-"""The sitter's own beard. Stubble is a flat tint, and a beard whose colour differs well from the skin's is hair."""
+"""The sitter's own beard, in three parts: the moustache, the chin and the cheeks. Each is bare, stubble or hair."""
 
 import cv2
 import numpy as np
 
-from portrait_style.filters import blend, disc, sample, smooth
+from portrait_style.filters import disc, large_parts, sample, smooth
 from portrait_style.gan.draft.head import Head
 from portrait_style.gan.draft.locks import Grain, in_locks
-from portrait_style.gan.draft.masks import Masks, large_parts, outline
-from portrait_style.gan.draft.sheet import Shape, Sheet, Window, oval, step, stroke
+from portrait_style.gan.draft.masks import Masks, outline
+from portrait_style.gan.draft.sheet import Shape, Sheet, Window, oval, step
 from portrait_style.parsing.refine import LIP_TOP, cubic
 
 # In eye distances.
 TUFT_WIDTH = 0.11
 REACH = np.array([(-1.6, -0.1), (1.6, -0.1), (1.6, 3.2), (-1.6, 3.2)])
+STUBBLE = np.array([0.7, 0.73, 0.76])  # What the thickest leaves of the skin's light.
+HAIR_CONTRAST = 0.42  # In log colour. A beard that is less unlike the cheeks is stubble.
 
 
 def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np.ndarray, seed: int) -> None:
@@ -22,35 +24,51 @@ def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np
         return
     mirrored = head.mirror(window)
     logs = _against_cheeks(head, rgb, window)
-    unlike = np.hypot(logs.mean(2), 2.5 * (logs[..., 2] - logs[..., 0]))
+    # Black hair is less unlike dark skin, and no less a beard.
+    unlike = np.hypot(logs.mean(2), 2.5 * (logs[..., 2] - logs[..., 0])) * np.float32(
+        np.interp(skin.mean(), (0.4, 0.7), (1.4, 1))
+    )
     # It must show on both sides, or a shadow would pass for one.
     unlike = 0.7 * np.minimum(unlike, sample(unlike, mirrored)) + 0.3 * unlike
-    beard = seen = np.maximum(beard, (beard + sample(beard, mirrored)) / 2)
-    typical = float(np.average(unlike, weights=step(beard, 0.4, 0.2) * on_skin + 1e-4))
-    moustache, sideburns, under_lip = (sheet.union(map(head.to_pixels, zone))[window] for zone in _zones(head))
-    for zone in (moustache, sideburns):  # The parser often misses these.
-        beard = np.maximum(beard, zone * step(np.average(unlike, weights=zone + 1e-6), 0.5 * typical + 0.06, 0.2))
-    # The parser knows that there is a beard, and the photo's colours know its edge.
-    thickest = max(float(np.percentile(unlike[beard > 0.4], 70)), 0.25)
-    evidence = step(beard, 0.25, 0.4) * (0.25 + 0.75 * (unlike / thickest).clip(max=1.3))
-    full = step(smooth(evidence, 0.045 * unit), 0.52, 0.06) * on_skin * (1 - under_lip)
-    full *= cv2.dilate(large_parts(full > 0.5, 0.03 * unit**2).view(np.uint8), disc(1))
-    colour = np.exp(Shape(np.s_[:, :], full * unlike).mean_of(logs)) * skin
-    # Beside ruddy cheeks a grey beard seems blue, and none is.
-    warmth = np.clip((colour[0] - colour[2]) / (colour.mean() + 0.05), 0.06, 0.7)
-    colour = (np.clip(colour.mean(), 0.18, 0.88) * (1 + warmth * np.array([0.42, -0.06, -0.36]))).clip(max=0.95)
-    density = float(np.interp(typical, (0.3, 0.95), (0, 1)))
-    sheet.paint(Shape(window, step(smooth(seen, 0.04 * unit), 0.3, 0.4) * on_skin), colour, 0.22)
+    beard = np.maximum(beard, (beard + sample(beard, mirrored)) / 2)
+    *parts, under_lip = (sheet.union(map(head.to_pixels, zone))[window] for zone in _zones(head))
+    shown = np.array([np.average(beard, weights=part * on_skin + 1e-6) for part in parts])
+    shown[0] = max(shown[0], 0.8 * shown[1])  # A moustache is thin beside a chin's beard, and is seldom shaved off it.
+    contrasts = np.array([np.average(unlike, weights=part * (beard + 0.1) + 1e-6) for part in parts])
+    stubble = np.interp(shown, (0.12, 0.4), (0, 1)) * np.interp(contrasts, (0.1, 0.6), (0.45, 1))
+    shadow = np.max([part * np.float32(share) for part, share in zip(parts, stubble, strict=True)], 0)
+    sheet.tint(Shape(window, smooth(shadow, 0.035 * unit) * on_skin * (1 - under_lip)), STUBBLE)
+
+    moustache, chin, cheeks = (shown > 0.33) & (contrasts > HAIR_CONTRAST * np.array([0.8, 1, 1]))
+    grown = parts[0] * moustache
+    if chin:
+        # The parser knows that there is a beard, and the photo's colours know its edge.
+        thickest = max(float(np.percentile(unlike[beard > 0.4], 70)), 0.25)
+        evidence = step(beard, 0.25, 0.4) * (0.25 + 0.75 * (unlike / thickest).clip(max=1.3)) + 0.25 * parts[1]
+        evidence += parts[2] * (0.42 if cheeks else -1)
+        grown = np.maximum(grown, step(smooth(evidence, 0.045 * unit), 0.55, 0.06) * (1 - under_lip))
+    grown = grown * on_skin * cv2.dilate(large_parts(grown > 0.5, 0.02 * unit**2).view(np.uint8), disc(1))
+    if grown.any():
+        colour = _hair_colour(np.exp(Shape(np.s_[:, :], grown * unlike**2).mean_of(logs)) * skin)
+        _draw_tufts(sheet, head, Shape(window, grown), parts[0], colour, seed)
+
+
+def _hair_colour(seen: np.ndarray) -> np.ndarray:
+    """Beside ruddy cheeks a grey beard seems blue, and none is."""
+    warmth = np.clip((seen[0] - seen[2]) / (seen.mean() + 0.05), 0.06, 0.7)
+    return (np.clip(seen.mean(), 0.15, 0.88) * (1 + warmth * np.array([0.42, -0.06, -0.36]))).clip(max=0.95)
+
+
+def _draw_tufts(sheet: Sheet, head: Head, beard: Shape, moustache: np.ndarray, colour: np.ndarray, seed: int) -> None:
+    (window, grown), unit = beard, head.unit
     x, y = head.grid(window)
     spreading = (x - head.points[57, 0]) * (0.35 * np.tanh(5 * (y - head.points[57, 1])) - 2.2 * moustache)
     angle = (2 * (np.arctan2(head.axes[0, 1], head.axes[0, 0]) + spreading)).astype(np.float32)
     grain = Grain(cv2.merge([np.cos(angle), np.sin(angle)]), np.zeros_like(angle), np.zeros_like(angle))
-    tufts = in_locks(full, full, step(smooth(full, 0.025 * unit), 0.3, 0.2), grain, TUFT_WIDTH * unit, seed)
-    # Stubble is too short for tufts, and even a beard shows them mostly where it ends.
-    mask = blend(smooth(full, 0.02 * unit), tufts.mask, np.full_like(full, min(2 * density, 1)))
-    sheet.paint(Shape(window, mask), colour * (1 + 0.3 * density * tufts.lean[..., None]), 0.36 + 0.6 * density)
-    strands = tufts.lines * mask * (1.1 - smooth(full, 0.1 * unit)) * density
-    sheet.ink(Shape(window, np.maximum(strands.clip(max=0.5), outline(tufts.mask) * 0.5 * density**2)))
+    tufts = in_locks(grown, grown, step(smooth(grown, 0.025 * unit), 0.3, 0.2), grain, TUFT_WIDTH * unit, seed)
+    sheet.paint(Shape(window, tufts.mask), colour * (1 + 0.25 * tufts.lean[..., None]), 0.92)
+    strands = tufts.lines * tufts.mask * (1.1 - smooth(grown, 0.1 * unit))
+    sheet.ink(Shape(window, np.maximum(strands.clip(max=0.45), 0.35 * outline(tufts.mask))))
 
 
 def _against_cheeks(head: Head, rgb: np.ndarray, window: Window) -> np.ndarray:
@@ -62,10 +80,16 @@ def _against_cheeks(head: Head, rgb: np.ndarray, window: Window) -> np.ndarray:
 
 
 def _zones(head: Head) -> list[list[np.ndarray]]:
-    """Polygons of the moustache, the sideburns and the bare skin under the lip."""
-    points, jaw = head.points, head.jaw * (0.95, 0.97)
-    lip = cubic(points[LIP_TOP], 9) + (0, 0.04)
-    moustache = np.vstack([lip, points[54] + (0.08, 0.04), points[35:30:-1] + (0, 0.04), points[48] + (-0.08, 0.04)])
-    sideburns = [stroke(part, (0.06, 0.12, 0.2)) for part in (jaw[1:15], jaw[-2:-16:-1])]
+    """Polygons of the moustache, the chin, the cheeks and the bare skin under the lip."""
+    points, jaw = head.points, head.jaw
+    corners = points[[48, 54]] + [(-0.08, 0.06), (0.08, 0.06)]
+    lip = cubic(points[LIP_TOP], 9) + (0, 0.02)
+    rise = np.clip(0.8 * (points[51, 1] - points[33, 1]), 0.08, 0.16) * np.sin(np.linspace(0.5, np.pi - 0.5, 9)) ** 0.6
+    moustache = np.vstack([corners[0], lip, corners[1], (lip - np.outer(rise + 0.02, (0, 1)))[::-1]])
+    chin = np.vstack([jaw[16:-16], corners[1], points[57], corners[0]])
+    cheeks = [
+        np.vstack([side, corner, cubic(np.array([corner, side[9] * (0.78, 0.93), side[4] * (0.86, 1), side[0]]), 9)])
+        for side, corner in ((jaw[2:18], corners[0]), (jaw[-3:-19:-1], corners[1]))
+    ]
     under_lip = oval(points[[57, 66]].mean(0) + (0, 0.02), 0.42 * (points[54, 0] - points[48, 0]), 0.1)
-    return [[moustache], sideburns, [under_lip]]
+    return [[moustache], [chin], cheeks, [under_lip]]

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from portrait_style.filters import blurred_within, filled_from_nearest, smooth
-from portrait_style.gan.draft.masks import large_parts, largest, outline
+from portrait_style.filters import blurred_within, filled_from_nearest, large_parts, smooth
+from portrait_style.gan.draft.masks import largest, outline
 from portrait_style.gan.draft.sheet import step
 
 # In Lab, with lightness counting for less: folds change it too.

@@ -115,7 +115,7 @@ class Features:
         colour = (skin * ratio**0.85 / ratio.max() ** 0.64 * (0.99, 0.93, 0.91)).clip(0, 1)
         # Redder than the skin, whatever the light.
         colour[1] = min(colour[1], 0.9 * colour[0] * skin[1] / skin[0])
-        colour[2] = min(colour[2], 1.08 * colour[1])
+        colour[2] = min(colour[2], colour[1])
         sheet.paint(self._shape(np.vstack([above, below[::-1]]), 0.6), colour)
         sheet.tint(self._shape(np.vstack([above, top[::-1]])), np.array([0.93, 0.89, 0.89]))
         sheet.ink(self._shape(stroke(below[8:-8] + (0, 0.015), (0.002, 0.018, 0.002))), 0.45)

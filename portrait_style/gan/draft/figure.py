@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from portrait_style.filters import disc, filled_from_nearest, sample
+from portrait_style.filters import disc, filled_from_nearest, large_parts, sample
 from portrait_style.gan.draft.completion import SHOULDERS
 from portrait_style.gan.draft.head import Head
 from portrait_style.gan.draft.sheet import Sheet, oval
@@ -14,6 +14,7 @@ from portrait_style.parsing.regions import Region
 # In eye distances.
 HALF_NECK = 0.58
 HAIR_VOLUME = 0.08
+LEAST_TRESS = 0.5  # The area of hair that may hang apart from the scalp's.
 CLOSE_CROP = 1.0  # A photo that ends this near the chin shows too little of the shoulders, so they are made up.
 ARMS_BELOW_CHIN = 1.5  # From here down, skin apart from the neck is a bare arm.
 
@@ -33,7 +34,8 @@ def as_figure(regions: np.ndarray, beard: np.ndarray, sitting: Sitting, sheet: S
     across = head.to_pixels(np.dstack([2 * neck[0] - x, y]))
     paired = sample(cv2.dilate(cloth.view(np.uint8), disc(0.15 * head.unit)), across, cv2.INTER_NEAREST) > 0
     worn = _joined_to(cloth & (dressed | paired | skull), trunk & (np.abs(x - neck[0]) < 3))
-    grown = _joined_to(hair, cv2.dilate((figure | (regions == Region.HAT)).view(np.uint8), disc(2)) > 0)
+    grown = _joined_to(hair, (cv2.dilate((figure | (regions == Region.HAT)).view(np.uint8), disc(2)) > 0) & (y < 0.3))
+    grown |= large_parts(hair, LEAST_TRESS * head.unit**2) & (y > 0)
     stray = (skin & ~figure) | (cloth & ~worn) | (hair & ~grown)
     regions = np.where(stray, filled_from_nearest(regions, ~(skin | stray | (cloth & ~dressed)), 0), regions)
     regions[stray & (regions == Region.CLOTH) & ~dressed] = Region.BACKGROUND
@@ -42,6 +44,9 @@ def as_figure(regions: np.ndarray, beard: np.ndarray, sitting: Sitting, sheet: S
     if sample(sitting.pictured, head.to_pixels(np.array([[(neck[0], chin + CLOSE_CROP)]]))).item() < 0.5:
         shoulders = np.abs(x - neck[0]) < SHOULDERS - np.square((chin + 1.8 - y).clip(0))
         regions[trunk & shoulders & (regions == Region.BACKGROUND)] = body
+    if abs(head.turn) < 0.6:
+        ears = sheet.union(map(head.to_pixels, _ears(head, 0.62))) > 0.5
+        regions[ears & (regions == Region.BACKGROUND)] = Region.SKIN
     thick = cv2.erode((regions == Region.HAIR).view(np.uint8), disc(HAIR_VOLUME * head.unit))
     fuller = cv2.dilate(thick, disc(2 * HAIR_VOLUME * head.unit)) > 0
     regions[fuller & (regions == Region.BACKGROUND) & (y < -0.3 - 0.5 * np.square(x - head.middle))] = Region.HAIR
@@ -51,12 +56,17 @@ def as_figure(regions: np.ndarray, beard: np.ndarray, sitting: Sitting, sheet: S
 def _skull(head: Head) -> list[np.ndarray]:
     """Polygons of the face with any beard, the cranium and the ears."""
     turn, points = head.turn, head.points
-    ears = [
-        oval(points[top] / 2 + points[lobe] / 2 + (0.1 * side, -0.08), np.clip(0.22 - 0.5 * side * turn, 0, 0.33), 0.42)
-        for side, top, lobe in ((-1, 0, 2), (1, 16, 14))
-    ]
     cranium = oval((head.middle - 0.25 * turn, -0.6), np.ptp(points[[0, 16], 0]) / 2 + 0.12 + 0.3 * abs(turn), 1.45)
-    return [cv2.convexHull(np.vstack([head.jaw, points]).astype(np.float32))[:, 0], cranium, *ears]
+    return [cv2.convexHull(np.vstack([head.jaw, points]).astype(np.float32))[:, 0], cranium, *_ears(head, 1)]
+
+
+def _ears(head: Head, share: float) -> list[np.ndarray]:
+    """At a share of the largest that they could be."""
+    return [
+        oval(head.points[[top, lobe]].mean(0) + (0.1 * side * share, -0.08), share * reach, share * 0.42)
+        for side, top, lobe in ((-1, 0, 2), (1, 16, 14))
+        if (reach := min(0.22 - 0.5 * side * head.turn, 0.33)) > 0.1 * (2 - share)
+    ]
 
 
 def _neck(head: Head, skin: np.ndarray) -> tuple[float, float]:

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from portrait_style.filters import blurred_within, sample, smooth
-from portrait_style.gan.draft.masks import large_parts
+from portrait_style.filters import blurred_within, large_parts, sample, smooth
 from portrait_style.gan.draft.sheet import spread, step, stroke
 from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
 
@@ -61,7 +60,7 @@ def in_locks(mask: np.ndarray, core: np.ndarray, room: np.ndarray, grain: Grain,
     depth = cv2.distanceTransform((room > 0.5).view(np.uint8), cv2.DIST_L2, 3).clip(max=width)
     shapes = [
         *_locks(_scattered(within * (1 - grain.curly), 0.9 * width, random), grain, room, depth, width),
-        *_curls(_scattered(within * grain.curly, 0.5 * width, random), grain, depth, 0.36 * width),
+        *_curls(_scattered(within * grain.curly, 0.36 * width, random), grain, depth, 0.26 * width),
     ]
     core = cv2.erode(cv2.resize(core, None, fx=FINE, fy=FINE), np.ones((3, 3), np.uint8)) > 0.5
     none = np.zeros(core.shape, np.uint8)
@@ -111,9 +110,9 @@ def _curls(seeds: np.ndarray, grain: Grain, depth: np.ndarray, radius: float) ->
     angles = 2 * turns[:, None] + np.linspace(0, 2 * np.pi, 14)
     radii = np.minimum(radius * (1 + 0.3 * sizes), depth[at])
     edges = _on_paper(seeds[:, None, :2] + radii[:, None, None] * np.dstack([np.cos(angles), np.sin(angles)]))
-    leans = 0.25 * leans + 0.25 * np.tanh(grain.relief[at])
+    leans = 0.2 * leans + 0.12 * np.tanh(grain.relief[at])
     return [
-        (float(lean), edge, [edge[:7]] * int(size > 0.1)) for lean, edge, size in zip(leans, edges, sizes, strict=True)
+        (float(lean), edge, [edge[:7]] * int(size > 0.45)) for lean, edge, size in zip(leans, edges, sizes, strict=True)
     ]
 
 

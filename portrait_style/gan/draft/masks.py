@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from portrait_style.filters import disc, filled_from_nearest, smooth, to_bytes
+from portrait_style.filters import blend, disc, filled_from_nearest, large_parts, smooth, to_bytes
 from portrait_style.gan.draft.figure import as_figure
 from portrait_style.gan.draft.sheet import Sheet, oval, step
 from portrait_style.gan.draft.sitting import Sitting
@@ -39,11 +39,14 @@ class Masks(NamedTuple):
         return (self.person - self.skin - self.hair).clip(0, 1)
 
     def under(self, locks: np.ndarray) -> "Masks":
-        """With these locks for its hair. What they leave bare is skin or background, whichever is nearer."""
-        bare = step(smooth(self.skin, 3) - smooth(1 - self.skin - self.hair, 3), 0, 0.05)
-        skin = np.maximum(self.skin, bare * step(smooth(self.hair, 1), 0.05, 0.1))
-        person = np.maximum(self.person - self.hair * (1 - bare), locks).clip(0, 1)
-        return self._replace(person=person, skin=skin, hair=locks)
+        """With these locks for its hair. What they leave bare is whatever lies nearest."""
+        nearest = filled_from_nearest(
+            np.where(self.skin > 0.5, 2, self.person > 0.5).astype(np.uint8), self.hair < 0.1, 0
+        )
+        skin, person = (step(smooth((nearest >= least).astype(np.float32), 2), 0.5, 0.25) for least in (2, 1))
+        in_hair = step(smooth(self.hair, 1), 0.05, 0.1)
+        person = np.maximum(blend(self.person, person, in_hair), locks)
+        return self._replace(person=person, skin=blend(self.skin, skin, in_hair), hair=locks)
 
 
 def clean_masks(sitting: Sitting, sheet: Sheet) -> Masks:
@@ -88,11 +91,6 @@ def _without_specks(regions: np.ndarray, unit: float) -> np.ndarray:
         if index != Region.HAIR or np.count_nonzero(kept) >= LEAST_HAIR * unit**2:
             known |= kept
     return filled_from_nearest(regions, known, Region.BACKGROUND)
-
-
-def large_parts(mask: np.ndarray, least_area: float) -> np.ndarray:
-    _, parts, statistics, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    return mask & np.take(statistics[:, cv2.CC_STAT_AREA] >= least_area, parts)
 
 
 def well_within(mask: np.ndarray) -> np.ndarray:

@@ -49,7 +49,8 @@ def shade_skin(sheet: Sheet, sitting: Sitting, masks: Masks, light: np.ndarray, 
         # The face's own modelling tells its age and build. What shows on one side alone is the light's.
         window = sheet.window(head.to_pixels(_middle_of_face(head)), 0.3 * head.unit)
         both = 0.6 * modelling[window] + 0.4 * sample(modelling[window], head.mirror(window))
-        shadow[window] += MODELLING * np.tanh(both / (3 * both.std() + 0.06)).clip(-0.4)
+        frontal = np.interp(abs(head.turn), (0.35, 0.7), (1, 0))  # A far cheek is too narrow to mirror.
+        shadow[window] += MODELLING * frontal * np.tanh(both / (3 * both.std() + 0.06)).clip(-0.4)
     sheet.colours *= 1 - (shadow * masks.skin)[..., None] * (shade * SHADOW)
 
 
@@ -97,6 +98,8 @@ def draw_ears(sheet: Sheet, head: Head, masks: Masks, shade: float) -> None:
 def draw_jaw(sheet: Sheet, head: Head, masks: Masks) -> None:
     """It parts the face from the neck and the ears. Where it is the skin's edge, it has an outline already."""
     jaw = np.vstack([head.jaw[0] - (0, 0.12), head.jaw, head.jaw[-1] - (0, 0.12)])
+    if abs(head.turn) > 0.75:  # The far cheek lies behind the nose.
+        jaw = jaw[:26] if head.turn > 0 else jaw[-26:]
     line = sheet.shape(head.to_pixels(stroke(jaw, (0.008, *[0.019] * 8, 0.008))))
     clear = step(smooth(masks.skin, 0.035 * head.unit), 0.8, 0.15) * (1 - step(smooth(masks.beard, 3), 0.3, 0.3))
     sheet.ink(line.on(clear))
