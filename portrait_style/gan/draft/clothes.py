@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from portrait_style.filters import blurred_within, filled_from_nearest, large_parts, smooth
+from portrait_style.filters import blurred_within, filled_from_nearest, large_parts, smooth, square
 from portrait_style.gan.draft.masks import largest, outline
 from portrait_style.gan.draft.sheet import step
 
@@ -35,6 +35,9 @@ def in_pieces(
         if index:
             np.maximum(seams, outline(piece.astype(np.float32)), out=seams)
     shadow = step(cv2.resize(smooth(folds * known, 1.8), size, interpolation=cv2.INTER_CUBIC), 0.07, 0.015)
+    # Where one piece fades into another, it is the same cloth in another light.
+    change = cv2.transform(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, square(1)), np.ones((1, 3)))
+    seams *= cv2.resize(step(smooth(change, 2), 0.55 * LEAST_DIFFERENCE, 6), size)
     return flat * cv2.merge([1.04 + (SHADOW - 1.04) * shadow] * 3), seams
 
 
