@@ -85,7 +85,7 @@ def square_frame(photo: Portrait, settings: Settings) -> Frame:
     if settings.frame != "bust":
         return avatar_frame(face.anchors)
     frame = bust_frame(photo, face)
-    return frame if settings.kind.completes_sitters else within_photo(frame, photo)
+    return frame if settings.kind.completes_sitters else within_photo(frame, photo, face)
 
 
 def result_size(photo: Portrait, settings: Settings) -> tuple[int, int]:

@@ -11,14 +11,17 @@ import numpy as np
 from portrait_style.exemplar.accents import head_contrasts
 from portrait_style.exemplar.brushwork import STROKE_GAIN, calm, interior, strokes_of
 from portrait_style.exemplar.guides import Subject
-from portrait_style.exemplar.layout import Placement, lay_out
+from portrait_style.exemplar.head_source import SIDE as HEAD_SIDE
+from portrait_style.exemplar.head_source import Head
+from portrait_style.exemplar.layout import MOST_ENLARGEMENT, Placement, lay_out
 from portrait_style.exemplar.margins import painted_area
 from portrait_style.exemplar.materials import SKIN, Materials, as_published
 from portrait_style.exemplar.palette import Palette
 from portrait_style.exemplar.presets import Recipe
 from portrait_style.exemplar.source import Piece, Source
+from portrait_style.parsing import geometry
 from portrait_style.parsing.faces import Face
-from portrait_style.parsing.geometry import JAW, hull_mask, scaling
+from portrait_style.parsing.geometry import JAW, Frame, hull_mask, scaling
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.refine import draw_parts
 from portrait_style.parsing.regions import COARSE
@@ -44,7 +47,8 @@ class Artwork:
         self.portrait = portrait.fitted(LONGEST_SIDE)
         # Through a weak reference, or a cycle would hold each artwork's pixels until the next garbage collection.
         weak = weakref.proxy(self)
-        self.source = functools.lru_cache(4)(functools.partial(Artwork._lay_out, weak))
+        self.source = functools.lru_cache(3)(functools.partial(Artwork._lay_out, weak))
+        self.head = functools.lru_cache(3)(functools.partial(Artwork._cut_head, weak))
         # Placements that differ only in their brush may share a copy.
         self._copy = functools.lru_cache(2)(functools.partial(Artwork._make_copy, weak))
 
@@ -79,6 +83,19 @@ class Artwork:
     def _lay_out(self, placement: Placement) -> Source:
         shared = dataclasses.replace(placement, brush=1)
         return lay_out(self.portrait, placement, lambda scale, flipped: self._copy(scale, flipped, shared))
+
+    def _cut_head(self, unit: float, mirrored: bool) -> Head | None:
+        """For a sitter's face of side `unit`. One that is too small for that has no marks to give."""
+        if not self.portrait.faces or unit > MOST_ENLARGEMENT * self.portrait.face_side:
+            return None
+        face, side = self.portrait.faces[0].frame, round(HEAD_SIDE * unit)
+        matrix = Frame(face.x, face.y, HEAD_SIDE * face.side).to_picture(side)
+        piece = Piece(geometry.mirrored(matrix, side) if mirrored else matrix, (side, side))
+        head = self.portrait.viewed(piece.matrix, piece.size)
+        framed = np.pad(self._painted_area[1:-1, 1:-1], 1)  # Beyond the artwork's edge, a view repeats that edge.
+        painted = self.portrait.view_of_map(framed, piece.matrix, piece.size, cv2.INTER_NEAREST) > 0
+        materials = Materials(_trusted_labels(head), unit, painted.view(np.uint8))
+        return Head.of(cv2.cvtColor(head.rgb, cv2.COLOR_RGB2YCrCb), materials, head.faces[0].frame, piece)
 
     def _make_copy(self, scale: float, flipped: bool, placement: Placement) -> Source:
         piece = self._piece(scale, flipped, placement.pixels)

@@ -1,6 +1,6 @@
 """How each material's colours in a photo are restated in an artwork's medium. Colours are Y, Cr and Cb."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import cv2
 import numpy as np
@@ -16,7 +16,10 @@ OWN_SHARES = {
     "sitter": {BACKGROUND: 0.0, SKIN: 0.85, HAIR: 0.95, CLOTH: 0.8, HAT: 0.85, BEARD: 0.95},
     "photo": dict.fromkeys(MATERIALS, 1.0),
 }
-FAIR_SKIN = 175.0  # In a drawing, this is the bare paper.
+# Complexions, and the share of the paper's lightness that a drawing leaves of each.
+COMPLEXIONS, DRAWN_SKINS = (60, 120, 175), (0.54, 0.72, 1.0)
+# Hair and beards stay darker than the skin, by at least this power of their ratio in the photo.
+DEPTHS = {HAIR: 0.6, BEARD: 0.9}
 # How much of each material's darkness a drawing shows.
 DRAWN_SHADES = {BACKGROUND: 0.25, SKIN: 0.65, HAIR: 0.9, CLOTH: 0.55, HAT: 0.55, BEARD: 1.0}
 MOST_CAST = 8.0  # In levels of chroma.
@@ -34,36 +37,62 @@ def own_shares(colours: str, scene: float) -> dict[Region, float]:
     return shares | {BACKGROUND: max(shares[BACKGROUND], shares[CLOTH] * scene**2)}
 
 
-def in_good_light(mean: np.ndarray, spread: float, faces: Sequence[Face]) -> np.ndarray:
-    """The skin's mean colour, part of the way to what it would be in an even, white light."""
-    if not faces:
-        return mean
-    tones = np.array([[face.skin_colour for face in faces]], np.uint8)
-    tone = cv2.cvtColor(tones, cv2.COLOR_RGB2YCrCb)[0].mean(0)
+def colour_maps(
+    found: Mapping[Region, tuple[np.ndarray, np.ndarray]],
+    faces: Sequence[Face],
+    shares: Mapping[Region, float],
+    scene: float,
+    palette: Palette,
+) -> dict[Region, np.ndarray]:
+    """A (3, 4) affine map for each material, from its mean and spread. The palette's shading is still to be added."""
+    own = {material: mean.copy() for material, (mean, _) in found.items()}
+    complexion = own[SKIN][0] if SKIN in own else 0
+    if SKIN in own and faces and 0 < shares[SKIN] < 1:
+        tones = np.array([[face.skin_colour for face in faces]], np.uint8)
+        tone = cv2.cvtColor(tones, cv2.COLOR_RGB2YCrCb)[0].mean(0)
+        own[SKIN] = _in_good_light(own[SKIN], found[SKIN][1][0], tone)
+        complexion = 0.3 * own[SKIN][0] + 0.7 * tone[0]
+    for material, colour in own.items():
+        colour[0] = _lightness(material, colour[0], complexion, shares[material], palette)
+    for material in DEPTHS.keys() & own if SKIN in own and shares[SKIN] else ():
+        ratio = (found[material][0][0] + 8) / (found[SKIN][0][0] + 8)
+        if ratio < 1:
+            own[material][0] = min(own[material][0], own[SKIN][0] * ratio ** DEPTHS[material])
+    maps = {
+        material: _colour_map(material, mean, own[material], spread[0], shares[material], scene, palette)
+        for material, (mean, spread) in found.items()
+    }
+    if SKIN in maps and BACKGROUND in maps:
+        behind, face = (maps[one] @ (*found[one][0], 1) for one in (BACKGROUND, SKIN))
+        maps[BACKGROUND][:, 3] += _set_apart(behind, face, palette) * (1 - shares[BACKGROUND])
+    return maps
+
+
+def _in_good_light(mean: np.ndarray, spread: float, tone: np.ndarray) -> np.ndarray:
+    """The skin's mean colour, part of the way to the `tone` that it would have in an even, white light."""
     change = tone - mean
     change[0] = np.clip(change[0] - 0.5 * spread, 0, MOST_DIMNESS)
     return mean + change * RELIGHTING
 
 
-def colour_map(
+def _colour_map(
     material: Region, mean: np.ndarray, own: np.ndarray, spread: float, share: float, scene: float, palette: Palette
 ) -> np.ndarray:
-    """The (3, 4) affine map for a material of that mean colour and spread of lightness.
-
-    `own` is its mean in a good light. The palette's shading is to be added to its result.
-    """
-    lightness = _lightness(material, own[0], share, palette)
+    """`own` is the mean that it is to have, before the artwork's cast."""
+    lightness = float(own[0])
     chroma = _chroma(material, own[1:], lightness, share, palette) - palette.shading[round(lightness)]
     contrast, saturation = _gains(material, spread, share, scene, palette)
-    if material == SKIN:  # Or the eyes would run together in black, and the lit cheek in white.
+    if material == SKIN:  # Dark skin has little contrast to spare.
+        contrast = max(contrast, np.interp(lightness, (100, 160), (1 - 0.2 * palette.bareness, 0)) * (share > 0))
+        # Or the eyes would run together in black, and the lit cheek in white.
         contrast = min(contrast, (lightness + 8) / (mean[0] + 1), max((248 - lightness) / (1.6 * spread + 1), 0.6))
     gains = np.diag([contrast, saturation, saturation])
-    if material == SKIN and share < 1:  # Its lights and shadows are mixed as the artist's are.
-        gains[1:, 0] = palette.warmth * contrast * palette.colourfulness * (1 - 0.5 * share)
+    if (material == SKIN and share < 1) or not share:  # Its lights and shadows are mixed as the artist's are.
+        gains[1:, 0] = palette.warmths[material] * contrast * palette.colourfulness * (1 - 0.5 * share)
     return np.column_stack([gains, np.array([lightness, *chroma]) - gains @ mean])
 
 
-def set_apart(ground: np.ndarray, skin: np.ndarray, palette: Palette) -> np.ndarray:
+def _set_apart(ground: np.ndarray, skin: np.ndarray, palette: Palette) -> np.ndarray:
     """The change that keeps a face from melting into a background of its own colour."""
     likeness = np.interp(np.linalg.norm((ground - skin) * (1, 2, 2)), (20, 50), (1, 0))
     greying = (128 - ground[1:]) * 0.55 * palette.colourfulness
@@ -71,15 +100,16 @@ def set_apart(ground: np.ndarray, skin: np.ndarray, palette: Palette) -> np.ndar
     return likeness * (1 - palette.drawn) * np.array([wanted - ground[0], *greying])
 
 
-def _lightness(material: Region, own: float, share: float, palette: Palette) -> float:
+def _lightness(material: Region, own: float, complexion: float, share: float, palette: Palette) -> float:
+    """`complexion` is the skin's lightness, whatever the light and the exposure."""
     theirs = palette.colours[material][0]
     if material == SKIN:
         # Fair skin takes the artwork's key. Dark skin would become another's.
-        fairness = np.interp(own, (105, 150), (0, share < 1))
+        fairness = np.interp(min(own, complexion), (105, 150), (0, share < 1))
         darkening = 0.22 - 0.15 * palette.colourfulness  # In colour, it soon reads as a tan.
         painted = own + fairness * np.clip(0.4 * (theirs - own), -darkening * own, 0.12 * own)
         share = float(share > 0)
-        drawn = 0.35 * theirs + 0.65 * palette.paper - np.clip(0.8 * (FAIR_SKIN - own), 0, 70)
+        drawn = (0.35 * theirs + 0.65 * palette.paper) * np.interp(complexion, COMPLEXIONS, DRAWN_SKINS)
     else:
         in_range = palette.darkest_mass + (palette.lightest - palette.darkest_mass) * own / 255
         painted = own + (in_range - own) * (0.15 if material in (HAIR, BEARD) else 0.3 + 0.4 * palette.drawn)

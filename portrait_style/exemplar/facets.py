@@ -15,7 +15,7 @@ from portrait_style.exemplar.materials import BACKGROUND, BEARD, CLOTH, GROUPS, 
 from portrait_style.exemplar.touches import Layer
 from portrait_style.filters import smooth, to_bytes
 from portrait_style.parsing.regions import Region
-from portrait_style.patchsynth.jit import kernel
+from portrait_style.patchsynth.brush import lay_touches
 
 LENGTHS = {BACKGROUND: 2.6, SKIN: 2.3, HAIR: 4.5, CLOTH: 3.0, HAT: 3.0, BEARD: 2.5}  # In widths.
 # How far the picture may differ from a touch that covers it, in grey levels.
@@ -24,6 +24,7 @@ TOLERANCES = {BACKGROUND: 56, SKIN: 52, HAIR: 44, CLOTH: 50, HAT: 50, BEARD: 40}
 DARING = (1.0, 1.1, 1.5, 2.0)
 COVERED = ((BACKGROUND, CLOTH, HAT), (SKIN, CLOTH, HAT, HAIR), (HAIR, BEARD), ())
 MISTAKE = 0.4  # Of the tolerance: a smaller error is left standing.
+HATCHING = {BACKGROUND: 0.45, SKIN: 0.7, HAIR: 1.0, CLOTH: 1.0, HAT: 1.0, BEARD: 1.0}  # How boldly each is hatched.
 BROADEST_ON_SKIN = 0.2  # In face sides.
 # As squared gradients of log lightness: a form that is less clear is brushed, or hatched, aslant.
 SLANT, HATCHING_SLANT = 2e-5, 3e-3
@@ -60,7 +61,7 @@ def faceted(
         streak = 0.25 * stray
         if handling.paper is not None:
             streak = np.minimum(0.42 * (handling.paper - light).clip(0), 0.2 * light + 6) * (1 - spared[y, x])
-            streak *= np.where(GROUPS[labels] == SKIN, 0.7, 1).astype(np.float32)
+            streak *= materials.table(HATCHING)[labels]
         needs = np.where(np.isin(GROUPS, covered), 0, MISTAKE).astype(np.float32)
         if layer.width > BROADEST_ON_SKIN * materials.unit:
             needs[np.isin(GROUPS, (SKIN, BEARD))] = 1e3
@@ -79,7 +80,7 @@ def faceted(
             ]
         )
         comb = min(14 / layer.width, 1) if handling.paper is None else min(330 / materials.unit, 1.6)
-        _lay(canvas, wanted, tolerance, touches.astype(np.float32), _BRISTLES, np.float32(daring), np.float32(comb))
+        lay_touches(canvas, wanted, tolerance, touches, daring, comb)
     return cv2.transform(canvas, np.array([[1.0, 0, 0, 1, -128], [0, 1, 0, 0, 0], [0, 0, 1, 0, 0]]))
 
 
@@ -90,67 +91,3 @@ def _directions(colours: np.ndarray, materials: Materials, handling: Handling) -
     hairy = np.isin(materials.grid_labels, (HAIR, BEARD))
     slant = SLANT if handling.paper is None else np.where(hairy, SLANT, HATCHING_SLANT)
     return ((np.arctan2(tensor[..., 1] + slant, tensor[..., 0]) + np.pi) / 2).astype(np.float32)
-
-
-def _bristles() -> np.ndarray:
-    """Noise across a brush, with a spread of 1."""
-    noise = np.random.default_rng(0).standard_normal((1, 1024), np.float32)
-    band = (smooth(noise, 0.8) - 0.7 * smooth(noise, 2.5))[0]
-    return band / band.std()
-
-
-_BRISTLES = _bristles()
-
-
-@kernel
-def _lay(
-    canvas: np.ndarray,
-    wanted: np.ndarray,
-    tolerance: np.ndarray,
-    touches: np.ndarray,
-    bristles: np.ndarray,
-    daring: np.float32,
-    comb: np.float32,
-) -> None:
-    """`comb` is in bristles to a pixel. Each touch is tapered, a little bent, and frayed at its ends."""
-    height, width = tolerance.shape
-    f = np.float32
-    for index in range(len(touches)):
-        x0, y0, cos, sin, long, half, bend, shade, warmth, streak, need = touches[index]
-        row, column = int(y0), int(x0)
-        light, red, blue = f(wanted[row, column, 0]), f(wanted[row, column, 1]), f(wanted[row, column, 2])
-        now = canvas[row, column]
-        error = abs(light - f(now[0])) + f(0.5) * (abs(red - f(now[1])) + abs(blue - f(now[2])))
-        # It fades in, or in a video it would blink as the error wavers.
-        opacity = min((error - need) * f(0.25) + f(1), f(1))
-        if opacity <= 0:
-            continue
-        tall, broad = int(long * abs(sin) + half * abs(cos)) + 1, f(1.2) * half + f(0.5)
-        per_cos, per_sin = f(1) / (cos + f(1e-6)), f(1) / (sin + f(1e-6))
-        per_long, first = f(1) / long, f(512) + f(400) * bend
-        for y in range(max(row - tall, 0), min(row + tall + 1, height)):
-            down = f(y) - y0
-            lengthwise, crosswise = x0 - down * sin * per_cos, x0 + down * cos * per_sin
-            left = max(lengthwise - long * abs(per_cos), crosswise - broad * abs(per_sin), f(0))
-            right = min(lengthwise + long * abs(per_cos), crosswise + broad * abs(per_sin), f(width - 1))
-            for x in range(int(min(left, f(width))), int(max(right, f(-1))) + 1):
-                along = ((f(x) - x0) * cos + down * sin) * per_long
-                across = down * cos - (f(x) - x0) * sin + f(0.6) * bend * half * along * along
-                cover = half * (f(1) - f(0.45) * along * along) - abs(across) + f(0.5)
-                if cover <= 0:
-                    continue
-                at = abs(first + across * comb)
-                whole = int(at)
-                before, after = bristles[np.uint64(whole & 1023)], bristles[np.uint64(whole + 1 & 1023)]
-                bristle = before + (after - before) * (at - f(whole))
-                here = np.uint64(y), np.uint64(x)
-                true, pixel = wanted[here], canvas[here]
-                off = abs(light - f(true[0])) + abs(red - f(true[1])) + abs(blue - f(true[2]))
-                room = f(tolerance[here]) * daring * (f(1) + f(0.15) * bristle) - off
-                end = (f(0.85) + f(0.08) * bristle - abs(along)) * f(12)
-                share = min(cover, room * f(0.2), end, opacity)
-                if share > 0:
-                    paint = light, red + warmth, blue - f(0.7) * warmth, f(128) + shade + streak * bristle
-                    for channel in range(4):
-                        mixed = f(pixel[channel]) + (paint[channel] - f(pixel[channel])) * share + f(0.5)
-                        pixel[channel] = min(max(np.int32(mixed), 0), 255)

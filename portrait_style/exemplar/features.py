@@ -6,18 +6,20 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from portrait_style.exemplar.materials import SKIN, Materials, among
+from portrait_style.exemplar.materials import LIPS, SKIN, Materials, among
 from portrait_style.exemplar.palette import Palette
 from portrait_style.filters import blend, disc, smooth, square
 from portrait_style.motion import ramp
 from portrait_style.parsing.faces import Face
-from portrait_style.parsing.geometry import EYES
+from portrait_style.parsing.geometry import EYES, hull_mask
+from portrait_style.parsing.refine import cubic
 from portrait_style.parsing.regions import Region
 
 MOST_EYE_GAIN = 2.2
 MOST_GLOSS = 20  # In grey levels.
 WHITENING = 0.45  # The share of their chroma that the whites of eyes, and teeth, lose.
-LIPS = (Region.UPPER_LIP, Region.LOWER_LIP)
+CHIN_SHADOW = 0.2  # The least share by which a neck differs from its chin.
+LIP_SHADE = 0.14  # In a medium of one hue, lips are darker by this share, in place of redder.
 
 
 def crisp(colours: np.ndarray, radius: float) -> np.ndarray:
@@ -58,8 +60,13 @@ def _clear_eye(now: np.ndarray, light: np.ndarray, labels: np.ndarray, side: flo
     return blend(now, cleared, np.where(cleared[..., 0] < now[..., 0], lids, _soft(opening, side)))
 
 
-def clear_mouths(colours: np.ndarray, seen: np.ndarray, materials: Materials, palette: Palette) -> None:
-    """In place, teeth and lips lose the cast that they were given as part of the skin."""
+def clear_mouths(
+    colours: np.ndarray, seen: np.ndarray, materials: Materials, palette: Palette, own_share: float
+) -> None:
+    """In place, teeth and lips lose the cast that they were given as part of the skin.
+
+    With no share of the sitter's own colours, lips take the artwork's.
+    """
     mouths, unit = among(materials.labels, (*LIPS, Region.MOUTH)), materials.unit
     x, y, width, height = cv2.boundingRect(cv2.dilate(mouths, square(0.03 * unit)))
     if not width or SKIN not in materials.masks:
@@ -75,9 +82,37 @@ def clear_mouths(colours: np.ndarray, seen: np.ndarray, materials: Materials, pa
     teeth = _soft(gap, unit) * ramp(own[..., 0] / (skin[0] + 1), 0.75, 1.1) * ramp(skin[1] - own[..., 1], -4, 6)
     now[..., 0] += 0.45 * teeth * (max(palette.paper, painted[0] + 40) - now[..., 0]).clip(0)
     _whiten(now, teeth, palette)
-    redness = (own[..., 1] - skin[1]).clip(0, 8) * _soft(mouths[window], unit) * palette.colourfulness
-    now[..., 1:] += redness[..., None] * (0.6, 0.4)
+    lips = _soft(among(labels, LIPS), unit)
+    now[..., 0] *= 1 - LIP_SHADE * (1 - palette.colourfulness) * lips
+    if own_share:
+        redness = (own[..., 1] - skin[1]).clip(0, 8) * _soft(mouths[window], unit) * palette.colourfulness
+        now[..., 1:] += redness[..., None] * (0.6, 0.4)
+    else:
+        now[..., 1:] += (lips * 0.8 * palette.colourfulness)[..., None] * palette.lips
     colours[window] = now.clip(0, 255)
+
+
+def shade_under_chins(colours: np.ndarray, labels: np.ndarray, faces: Sequence[Face]) -> None:
+    """In place. Where flat light leaves chin and neck one tone, a cast shadow parts them."""
+    for face in faces:
+        frame, side = face.frame, face.frame.side
+        x0, y0 = np.maximum(face.landmarks.min(0) - 0.3 * side, 0).astype(int)
+        x1, y1 = np.maximum(face.landmarks.max(0) + 0.3 * side, 0).astype(int)
+        part, skin = colours[y0:y1, x0:x1], labels[y0:y1, x0:x1] == SKIN
+        if not skin.any():
+            continue
+        down = np.array([-np.sin(frame.angle) * side, np.cos(frame.angle) * side], np.float32)
+        outline = (np.vstack([cubic(face.landmarks[2:9]), cubic(face.landmarks[8:15])]) - (x0, y0)).astype(np.float32)
+        above, head, below = (hull_mask(outline + step * down, skin.shape) for step in (-0.07, 0, 0.07))
+        chin, neck = head & ~above & skin, below & ~head & skin
+        if not (chin.any() and neck.any()):
+            continue
+        light = np.median(part[..., 0][chin])
+        lacking = np.clip(CHIN_SHADOW - abs(np.median(part[..., 0][neck]) / (light + 1) - 1), 0, None)
+        shadow = smooth(below.astype(np.float32), 0.04 * side) * _soft(
+            skin & ~hull_mask(np.vstack([outline, outline - down]), skin.shape), side
+        )
+        part[..., 0] = part[..., 0] * (1 - 1.3 * lacking * shadow)
 
 
 def _whiten(colours: np.ndarray, amounts: np.ndarray, palette: Palette) -> None:

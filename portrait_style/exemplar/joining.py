@@ -3,7 +3,9 @@
 The strokes hold no broad colour of their own, so a patch cannot bring the wrong paint to a region.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
 
 import cv2
 import numpy as np
@@ -11,6 +13,8 @@ import numpy as np
 from portrait_style.exemplar.accents import accented
 from portrait_style.exemplar.brushwork import STROKE_GAIN
 from portrait_style.exemplar.facets import Handling, faceted
+from portrait_style.exemplar.head_source import Head
+from portrait_style.exemplar.heads import head_areas, repaint
 from portrait_style.exemplar.materials import (
     BACKGROUND,
     BEARD,
@@ -24,12 +28,14 @@ from portrait_style.exemplar.materials import (
     among,
 )
 from portrait_style.exemplar.presets import Recipe
-from portrait_style.exemplar.source import Source
+from portrait_style.exemplar.source import Inset, Source
 from portrait_style.exemplar.touches import Layer
 from portrait_style.exemplar.underpainting import Underpainting
 from portrait_style.exemplar.washes import washed
 from portrait_style.filters import look_up, smooth, square, to_bytes
 from portrait_style.parsing.regions import Region
+from portrait_style.settings import Settings
+from portrait_style.threads import Workers
 
 # How far each feature is spared by strokes and touches.
 FEATURE_HOLDS = {Region.GLASSES: 0.6, Region.BROW: 0.2, Region.EYE: 0.85, Region.IRIS: 0.85, Region.NOSE: 0.45}
@@ -46,24 +52,55 @@ STRAY, SKIN_STRAY = 4.0, 2.2  # No fine mark is more than this many times as str
 BROAD_LIMITS = {SKIN: (8, 5, 5), HAIR: (20, 5, 7), BEARD: (10, 4, 4), CLOTH: (20, 10, 10), HAT: (20, 10, 10)}
 # In grey levels: touches stray by the first where the artwork's strokes are invisible, and at least by the second.
 TOUCH_STRAYS = (15.0, 7.0)
+UNTOUCHED = 0.55  # How far touches spare a head that is to be repainted.
 GAIN_SCALE = 64  # Maps of gains are bytes, in which this is 1.
 
 
 def with_strokes(
-    under: Underpainting, strokes: np.ndarray, source: Source, layers: Sequence[Layer], recipe: Recipe
-) -> tuple[np.ndarray, np.ndarray]:
-    """The painting in RGB, and the gains that its strokes were laid on with."""
+    under: Underpainting,
+    strokes: np.ndarray,
+    source: Source,
+    head: Head | None,
+    layers: Sequence[Layer],
+    recipe: Recipe,
+    settings: Settings,
+) -> tuple[np.ndarray, np.ndarray, tuple[Inset, ...]]:
+    """The painting in RGB, the gains that its strokes were laid on with, and the heads that `head` repainted."""
     materials, held = under.materials, _held(under, recipe.hold)
-    gains = cv2.multiply(_stroke_gains(under, strokes, source), cv2.merge([255 - held] * 3), scale=1 / 255)
+    spared, areas = held / np.float32(255), head_areas(under, head, recipe) if head else []
+    untouched, resting = spared.copy(), np.zeros_like(spared)
+    for area in areas:
+        np.maximum(resting[area.window], area.amounts, out=resting[area.window])
+        if not under.palette.is_washed:
+            np.maximum(untouched[area.window], UNTOUCHED * area.amounts**3, out=untouched[area.window])
+    tasks: list[Callable[[], Any]] = [partial(_painted_over, under, strokes, source, held, untouched, layers, recipe)]
+    tasks += [partial(repaint, under, head, area, recipe, settings) for area in areas if head]
+    with Workers(settings.threads) as workers:
+        (painting, gains), *repaintings = workers.map(lambda task: task(), tasks)
+    for repainting in repaintings:
+        repainting.lay_on(painting, materials.unit)
+    if source.contrasts is not None and under.faces:
+        painting = accented(painting, materials, spared, resting, under.faces[0], source.contrasts)
+    return cv2.cvtColor(painting, cv2.COLOR_YCrCb2RGB), gains, tuple(one.inset for one in repaintings)
+
+
+def _painted_over(
+    under: Underpainting,
+    strokes: np.ndarray,
+    source: Source,
+    held: np.ndarray,
+    untouched: np.ndarray,
+    layers: Sequence[Layer],
+    recipe: Recipe,
+) -> tuple[np.ndarray, np.ndarray]:
+    materials = under.materials
+    gains = cv2.multiply(_stroke_gains(under, strokes, source, recipe), cv2.merge([255 - held] * 3), scale=1 / 255)
     broad = smooth(strokes, GRAIN_SIGMA * materials.unit)
     grain = _scaled(cv2.subtract(strokes, broad, dtype=cv2.CV_16S), gains)
-    broad = _scaled(np.subtract(broad, 128, dtype=np.int16), gains)
-    spared = held / np.float32(255)
-    painting = under.inked(_handled(under, _within(broad, materials, BROAD_LIMITS), spared, source, layers, recipe))
-    painting = cv2.add(painting, _without_strays(grain, materials), dtype=cv2.CV_8U)
-    if source.contrasts is not None and under.faces:
-        painting = accented(painting, materials, spared, under.faces[0], source.contrasts)
-    return cv2.cvtColor(painting, cv2.COLOR_YCrCb2RGB), gains
+    limits = {one: np.multiply(limit, (1, recipe.gaudiness, recipe.gaudiness)) for one, limit in BROAD_LIMITS.items()}
+    broad = _within(_scaled(np.subtract(broad, 128, dtype=np.int16), gains), materials, limits)
+    painting = under.inked(_handled(under, broad, untouched, source, layers, recipe))
+    return cv2.add(painting, _without_strays(grain, materials), dtype=cv2.CV_8U), gains
 
 
 def added(picture: np.ndarray, change: np.ndarray, gains: np.ndarray) -> np.ndarray:
@@ -94,7 +131,7 @@ def _handled(
     palette, materials, looseness = under.palette, under.materials, recipe.looseness
     if palette.is_washed:
         shares = dict.fromkeys(MATERIALS, 1.0) | {BACKGROUND: max(under.scene, 0.5)}
-        return cv2.add(washed(under.colours, materials, spared, shares, looseness), broad, dtype=cv2.CV_8U)
+        return cv2.add(washed(under.colours, materials, spared, shares, looseness, matt=True), broad, dtype=cv2.CV_8U)
     if palette.is_brushed:
         most, least = TOUCH_STRAYS
         strays = {one: max(most**2 - source.boldness.get(one, 0) ** 2 / 2, least**2) ** 0.5 for one in MATERIALS}
@@ -106,13 +143,12 @@ def _handled(
     return faceted(cv2.add(colours, broad, dtype=cv2.CV_8U), materials, spared, layers, handling)
 
 
-def _stroke_gains(under: Underpainting, strokes: np.ndarray, source: Source) -> np.ndarray:
+def _stroke_gains(under: Underpainting, strokes: np.ndarray, source: Source, recipe: Recipe) -> np.ndarray:
     """A map that brings strokes up to the artwork's boldness, since a search prefers quiet ones."""
     materials, palette, gains, hues = under.materials, under.palette, {}, {}
     painted = materials.statistics(under.colours)
     for material, (_, (spread, *of_hue)) in materials.statistics(strokes).items():
-        # Marks on dark paint differ less than marks on light paint.
-        lightening = (painted[material][0][0] + 40) / (palette.colours[material][0] + 40)
+        lightening = palette.lightening(material, painted[material][0][0])
         gain = np.clip(source.boldness.get(material, 0) / (spread + 0.3), 1, MOST_BOLDENING)
         gain *= np.clip(lightening, 0.5, 1.4) ** 0.5
         scarcity = np.interp(palette.areas[material], SCARCE_AREAS, SCARCE_SHARES)
@@ -120,7 +156,7 @@ def _stroke_gains(under: Underpainting, strokes: np.ndarray, source: Source) -> 
         boldest *= 1 - 0.6 * palette.bareness * (material == BACKGROUND)
         gains[material] = min(gain, boldest / (spread + 0.3)) / STROKE_GAIN
         dulling = np.clip(lightening, 0.3, 1) ** (0.8 - 0.5 * palette.drawn)
-        gaudiest = min(GAUDIEST.get(material, np.inf) / (np.hypot(*of_hue) + 0.1), 1.3)
+        gaudiest = min(recipe.gaudiness * GAUDIEST.get(material, np.inf) / (np.hypot(*of_hue) + 0.1), 1.3)
         hues[material] = min(gains[material], gaudiest / STROKE_GAIN) * dulling
     of_lightness, of_chroma = (to_bytes(materials.spread_out(part), GAIN_SCALE, 0) for part in (gains, hues))
     return cv2.merge([of_lightness, of_chroma, of_chroma])
@@ -140,6 +176,7 @@ def _within(
     marks: np.ndarray, materials: Materials, limits: Mapping[Region, Sequence[float] | np.ndarray]
 ) -> np.ndarray:
     """int16 marks, cut off at each material's limit for each channel."""
-    table = np.array([limits.get(Region(group), (40, 40, 40)) for group in GROUPS], np.int16)
-    most = cv2.resize(table.take(materials.grid_labels, 0), marks.shape[1::-1])
+    table = np.array([limits.get(Region(group), (40, 40, 40)) for group in GROUPS], np.float32)
+    # Bytes are resized several times as fast.
+    most = cv2.resize(table.astype(np.uint8).take(materials.grid_labels, 0), marks.shape[1::-1]).astype(np.int16)
     return cv2.max(cv2.min(marks, most), -most)

@@ -13,6 +13,8 @@ from portrait_style.parsing.regions import COARSE, Region
 from portrait_style.result import Trace
 from portrait_style.settings import STYLED_REGIONS, Settings
 
+LEAST_VIEW = 2048  # A crop is enlarged no further than this before it is painted.
+
 # Takes the arguments of `painting.paint`.
 LayerPainter = Callable[[Portrait, Artwork, tuple[int, int], Settings, Trace, tuple[float, float]], np.ndarray]
 
@@ -30,7 +32,9 @@ def paint_layers(
         _ = photo.probabilities
     if settings.avatar:
         face = chosen_face(photo, settings)
-        photo = photo.led_by(face).viewed(square_frame(photo, settings).to_picture(size[0]), size)
+        frame = square_frame(photo, settings)
+        side = min(size[0], max(round(frame.side), LEAST_VIEW))
+        photo = photo.led_by(face).viewed(frame.to_picture(side), (side, side))
     main, by_region = choose(photo)
     trace.style = main.name
     for artwork in (main, *by_region.values()):

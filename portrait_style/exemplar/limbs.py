@@ -1,11 +1,14 @@
 """Finds the hands and arms that the parser missed, by the colour of the sitter's own skin."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
 from portrait_style.exemplar.materials import BACKGROUND, CLOTH, SKIN
 from portrait_style.filters import disc, smooth
-from portrait_style.parsing.geometry import hull_mask, shrink
+from portrait_style.parsing.faces import Face
+from portrait_style.parsing.geometry import hull_mask, scaling, shrink
 from portrait_style.parsing.portrait import Portrait
 
 SIDE = 200
@@ -14,6 +17,7 @@ SURE = 0.95
 # The odds of skin at which a pixel begins to count as skin, and at which it does wholly.
 ODDS = (0.7, 2.0)
 MOST_EVIDENCE = 60.0
+HEAD = 1.05  # A radius, in face sides.
 
 
 def with_limbs(photo: Portrait) -> tuple[np.ndarray, np.ndarray]:
@@ -38,6 +42,7 @@ def with_limbs(photo: Portrait) -> tuple[np.ndarray, np.ndarray]:
     found = cv2.morphologyEx(cv2.morphologyEx(found, cv2.MORPH_CLOSE, disc(1)), cv2.MORPH_OPEN, disc(2))
     _, parts = cv2.connectedComponents(((found > 0) | (labels != BACKGROUND)).view(np.uint8))
     found *= np.isin(parts, parts[labels == SKIN])
+    found *= _reaching_from_heads(found, [face.moved(scaling(photo.rgb.shape[1::-1], size)) for face in photo.faces])
     if not found.any():
         return photo.labels, photo.matte
     joined = cv2.morphologyEx(cv2.max(found, (labels == SKIN) * np.uint8(255)), cv2.MORPH_CLOSE, disc(2))
@@ -48,6 +53,15 @@ def with_limbs(photo: Portrait) -> tuple[np.ndarray, np.ndarray]:
     return np.where(missed, np.uint8(SKIN), photo.labels), cv2.max(
         photo.matte, cv2.addWeighted(found, 3, found, 0, -255)
     )
+
+
+def _reaching_from_heads(found: np.ndarray, faces: Sequence[Face]) -> np.ndarray:
+    """Leaves out the parts that lie wholly beside a face: they would be lumps on it, and a hand has an arm."""
+    away = np.ones_like(found)
+    for frame in (face.frame for face in faces):
+        cv2.circle(away, (round(frame.x), round(frame.y)), round(HEAD * frame.side), 0, cv2.FILLED)
+    _, parts = cv2.connectedComponents((found > 0).view(np.uint8))
+    return np.isin(parts, parts[away > 0])
 
 
 def _commonness(colours: np.ndarray, where: np.ndarray) -> np.ndarray:

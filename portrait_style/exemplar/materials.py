@@ -26,6 +26,7 @@ MATERIALS = tuple(DONORS)
 # Indexed by Region: its material. The facial parts and glasses are skin.
 GROUPS = np.array([region if region in DONORS else SKIN for region in Region], np.uint8)
 FEATURES = tuple(region for region in Region if region not in DONORS)
+LIPS = (Region.UPPER_LIP, Region.LOWER_LIP)
 GRID_FACE_SIDE = 56
 
 

@@ -50,7 +50,7 @@ def paint(
     working = working_size(photo, size)
     share = working[0] * working[1] / (working[0] * working[1] + 0.4 * size[0] * size[1] * (working != size))
     middle = span[0] + share * (span[1] - span[0])
-    small = compose(photo.resized(*working), artwork, settings, trace, span=(span[0], middle))
+    small = compose(photo.resized(*working), artwork, settings, trace, span=(span[0], middle), still=True)
     if working == size:
         return small.picture
     with trace.stage("enlarging"):
@@ -71,16 +71,21 @@ def compose(
     layers: Sequence[Layer] = (),
     synthesizer: Callable[..., Synthesis] = synthesize_with_field,
     span: tuple[float, float] = (0, 1),
+    still: bool = False,
 ) -> Composition:
-    """Paint at the photo's own size. A video holds `placement`, carries `layers`, and its synthesizer remembers."""
+    """Paint at the photo's own size. A video holds `placement`, carries `layers`, and its synthesizer remembers.
+
+    Only a `still` has its heads repainted: their marks follow the photo too closely to stay put from frame to frame.
+    """
     placement = placement or place(photo, artwork, settings)
     recipe = choose_recipe(settings, placement.unit)
+    repaints = still and recipe.repainting > 0
     tasks: list[Callable[[], Any]] = [
-        lambda: artwork.source(placement),
+        lambda: (artwork.source(placement), artwork.head(placement.unit, placement.mirrored) if repaints else None),
         lambda: _read(photo, artwork, placement, settings),
     ]
     with trace.stage("artwork and refinement"), Workers(settings.threads) as workers:
-        source, (subject, under) = workers.map(lambda task: task(), tasks)
+        (source, head), (subject, under) = workers.map(lambda task: task(), tasks)
     with trace.stage("guides"):
         trace.guides = {name: (source.guides[name], guide) for name, guide in subject.guides(placement.guides).items()}
     with trace.stage("synthesis"):
@@ -98,14 +103,15 @@ def compose(
             source_mask=source.usable,
             fair_shares=None if under is None else fair_shares(subject.labels, source),
             progress=trace.report(*span),
+            memo=source.memo,
         )
     trace.source, trace.assembled, trace.field = source.paint, synthesis.picture, synthesis.field
     if under is None:
         return Composition(synthesis.picture, synthesis, source, None)
     with trace.stage("joining"):
         layers = layers or scatter(photo.rgb.shape[1::-1], placement.unit, settings.brush, settings.seed)
-        picture, gains = with_strokes(under, synthesis.picture, source, layers, recipe)
-    return Composition(picture, synthesis, source, gains)
+        picture, gains, insets = with_strokes(under, synthesis.picture, source, head, layers, recipe, settings)
+    return Composition(picture, synthesis, source, gains, insets)
 
 
 def _read(

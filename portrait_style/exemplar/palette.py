@@ -5,7 +5,17 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from portrait_style.exemplar.materials import BACKGROUND, DONORS, HAIR, MATERIALS, SKIN, Materials, blurred_under
+from portrait_style.exemplar.materials import (
+    BACKGROUND,
+    DONORS,
+    HAIR,
+    LIPS,
+    MATERIALS,
+    SKIN,
+    Materials,
+    among,
+    blurred_under,
+)
 from portrait_style.filters import smooth
 from portrait_style.parsing.regions import Region
 
@@ -23,7 +33,8 @@ class Palette:
     colours: dict[Region, np.ndarray]  # Each material's mean.
     areas: dict[Region, float]  # In squared face sides.
     spreads: dict[Region, float]  # Of its lightness.
-    warmth: np.ndarray  # How the skin's chroma changes with its lightness.
+    warmths: dict[Region, np.ndarray]  # How its chroma changes with its lightness.
+    lips: np.ndarray  # How their chroma differs from the skin's.
     tint: np.ndarray  # (256, 2): the sitter's usual chroma at each lightness.
     gamut: np.ndarray  # (2, 2): the least and the most of Cr and Cb.
     darkest: float  # Of the finest marks.
@@ -39,10 +50,11 @@ class Palette:
     def of(cls, colours: np.ndarray, materials: Materials) -> "Palette":
         found = materials.statistics(smooth(colours, 0.01 * materials.unit))
         enough = min(LEAST_AREA, max(map(materials.area, MATERIALS)))
-        own = {
-            material: found[next(one for one in (material, *others) if one in found and materials.area(one) >= enough)]
+        lenders = {
+            material: next(one for one in (material, *others) if one in found and materials.area(one) >= enough)
             for material, others in DONORS.items()
         }
+        own = {material: found[lender] for material, lender in lenders.items()}
         masses = materials.picked(smooth(colours, 0.02 * materials.unit)).astype(np.float32)
         everywhere = np.any(list(materials.masks.values()), 0)
         sitter = everywhere & (materials.grid_labels != BACKGROUND)
@@ -65,11 +77,13 @@ class Palette:
         like_paper = _ramp(np.linalg.norm(skin[1:] - ground[1:]), 11, 6) * _ramp(paper - ground[0], 45, 25)
         if materials.area(BACKGROUND) < enough:
             like_paper *= 1 - colourfulness
+        lips = among(materials.labels, LIPS)
         return cls(
             colours={material: mean for material, (mean, _) in own.items()},
             areas={material: materials.area(material) for material in MATERIALS},
             spreads={material: float(spread[0]) for material, (_, spread) in own.items()},
-            warmth=_warmth(masses, materials),
+            warmths={material: _warmth(masses[materials.masks[lender] > 0]) for material, lender in lenders.items()},
+            lips=np.array(cv2.mean(colours, lips)[1:3]) - skin[1:] if lips.any() else np.zeros(2),
             tint=tint,
             gamut=np.percentile(masses[everywhere][:, 1:], (2, 98), 0),
             darkest=darkest,
@@ -81,6 +95,10 @@ class Palette:
             inkiness=max(_inkiness(lightness, materials, sitter), _flatness(masses, materials)),
             backdrop=_backdrop(masses, materials, ground),
         )
+
+    def lightening(self, material: Region, lightness: float) -> float:
+        """A sitter's material against the artwork's. Marks on dark paint differ less than marks on light paint."""
+        return float((lightness + 40) / (self.colours[material][0] + 40))
 
     @property
     def drawn(self) -> float:
@@ -131,12 +149,9 @@ def _tint(colours: np.ndarray) -> np.ndarray:
     return (sums[:, :2] / sums[:, 2:]).astype(np.float32)
 
 
-def _warmth(masses: np.ndarray, materials: Materials) -> np.ndarray:
-    if SKIN not in materials.masks:
-        return np.zeros(2)
-    skin = masses[materials.masks[SKIN] > 0]
-    skin -= skin.mean(0)
-    return (skin[:, 0] @ skin[:, 1:] / (np.square(skin[:, 0]).sum() + 100 * len(skin))).clip(-0.15, 0.15)
+def _warmth(colours: np.ndarray) -> np.ndarray:
+    lightness, chroma = np.split(colours - colours.mean(0), [1], 1)
+    return ((lightness * chroma).mean(0) / (np.square(lightness).mean() + 100)).clip(-0.15, 0.15)
 
 
 def _inkiness(lightness: np.ndarray, materials: Materials, sitter: np.ndarray) -> float:

@@ -1,5 +1,6 @@
 """The two presets, and what strength does to each."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,6 +47,8 @@ class Recipe:
     published: bool = False
     hold: float = 0.0  # How far the features are spared.
     looseness: float = 1.0  # Of the brush that paints the underpainting over.
+    repainting: float = 0.0  # How far heads are repainted from the artwork's.
+    gaudiness: float = 1.0  # A multiplier of how far strokes may stray in hue.
 
 
 def choose_recipe(settings: Settings, face_side: float) -> Recipe:
@@ -71,4 +74,7 @@ def choose_recipe(settings: Settings, face_side: float) -> Recipe:
         STROKES_SCHEDULE,
         hold=1 + 0.3 * nearness,
         looseness=1.5**-nearness,
+        # Features cannot be painted with another brush than the artist's.
+        repainting=(1 - 0.7 * nearness) * max(1 - abs(math.log2(settings.brush)), 0),
+        gaudiness=2.0 if settings.colours == "artwork" else 1.0,
     )

@@ -2,6 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -27,6 +28,7 @@ class Source:
     pieces: tuple[Piece, ...]
     contrasts: np.ndarray | None  # Of the artwork's head, at each size of detail.
     boldness: dict[Region, float] = dataclasses.field(default_factory=dict)  # Of each material's strokes.
+    memo: dict[Any, Any] = dataclasses.field(default_factory=dict, init=False)  # The synthesizer's.
 
     def trimmed(self) -> "Source":
         """A single piece, without its margins of no use."""
@@ -55,6 +57,16 @@ class Source:
 
 
 @dataclass(frozen=True, eq=False)
+class Inset:
+    """Part of a painting that was synthesized again, from another source."""
+
+    window: tuple[slice, slice]
+    amounts: np.ndarray  # float32 in 0–1: how far it shows.
+    synthesis: Synthesis
+    source: Source
+
+
+@dataclass(frozen=True, eq=False)
 class Composition:
     """A painting at its working size, and how it was made."""
 
@@ -62,6 +74,7 @@ class Composition:
     synthesis: Synthesis
     source: Source
     gains: np.ndarray | None  # Where the synthesis is of strokes alone: how strongly they were laid on.
+    insets: tuple[Inset, ...] = ()  # All from one source.
 
 
 def side_by_side(parts: list[Source]) -> Source:

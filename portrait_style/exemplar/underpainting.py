@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from portrait_style.exemplar.brushwork import interior
-from portrait_style.exemplar.colouring import colour_map, in_good_light, own_shares, set_apart
-from portrait_style.exemplar.features import clear_eyes, clear_mouths, crisp
+from portrait_style.exemplar.colouring import colour_maps, own_shares
+from portrait_style.exemplar.features import clear_eyes, clear_mouths, crisp, shade_under_chins
 from portrait_style.exemplar.limbs import with_limbs
 from portrait_style.exemplar.materials import BACKGROUND, BEARD, GROUPS, MATERIALS, SKIN, Materials, among
 from portrait_style.exemplar.palette import Palette
@@ -38,13 +38,14 @@ class Underpainting:
     faces: tuple[Face, ...]
     scene: float
 
-    def inked(self, colours: np.ndarray) -> np.ndarray:
+    def inked(self, colours: np.ndarray, window: tuple[slice, slice] = np.s_[:, :]) -> np.ndarray:
+        colours = colours[window]
         if self.ink is None:
             return colours
         pen = np.empty_like(colours)
         pen[:] = self.palette.darkest, *self.palette.tint[round(self.palette.darkest)]
         np.minimum(pen[..., 0], colours[..., 0], out=pen[..., 0])
-        return blend(colours, pen, self.ink)
+        return blend(colours, pen, self.ink[window])
 
 
 def underpaint(photo: Portrait, unit: float, palette: Palette, settings: Settings) -> Underpainting:
@@ -56,16 +57,7 @@ def underpaint(photo: Portrait, unit: float, palette: Palette, settings: Setting
         palette = dataclasses.replace(palette, colourfulness=1.0, gamut=np.array([[0, 0], [255, 255]]))
     inner = Materials(materials.labels, unit, interior(materials.labels, unit))  # As the artwork was measured.
     found = materials.statistics(colours) | inner.statistics(colours)
-    own = {material: mean for material, (mean, _) in found.items()}
-    if SKIN in found and 0 < shares[SKIN] < 1:
-        own[SKIN] = in_good_light(own[SKIN], found[SKIN][1][0], photo.faces)
-    maps = {
-        material: colour_map(material, mean, own[material], spread[0], shares[material], scene, palette)
-        for material, (mean, spread) in found.items()
-    }
-    if SKIN in maps and BACKGROUND in maps:
-        behind, face = (maps[one] @ (*found[one][0], 1) for one in (BACKGROUND, SKIN))
-        maps[BACKGROUND][:, 3] += set_apart(behind, face, palette) * (1 - shares[BACKGROUND])
+    maps = colour_maps(found, photo.faces, shares, scene, palette)
     matte = outline / np.float32(255)
     # At the outline a pixel mixes sitter and background, and neither may bring a rim of the other's colour.
     seen = blend(materials.extended(colours, MATERIALS[1:]), colours, matte * matte)
@@ -90,8 +82,9 @@ def underpaint(photo: Portrait, unit: float, palette: Palette, settings: Setting
     size = colours.shape[1::-1]
     ground = cv2.resize(cv2.add(ground, backdrop, dtype=cv2.CV_8U), size, interpolation=cv2.INTER_CUBIC)
 
+    shade_under_chins(sitter, labels, photo.faces)
     clear_eyes(sitter, colours, labels, photo.faces, palette)
-    clear_mouths(sitter, colours, materials, palette)
+    clear_mouths(sitter, colours, materials, palette, shares[SKIN])
     ink = _ink(photo, materials, palette, max(scene, shares[BACKGROUND])) if palette.drawn else None
     return Underpainting(crisp(blend(ground, sitter, matte), 0.007 * unit), ink, materials, palette, photo.faces, scene)
 

@@ -12,6 +12,7 @@ CELLS = 96
 # From between the eyes, in an avatar's sides: the least room around a head, how far hair is looked for, and the margin.
 ABOVE, SEARCHED, MARGIN = 0.6, 1.3, 0.05
 CUT_ROOM = 0.16  # For the crown of a head that the photo cuts off.
+CHIN_ROOM = 0.12  # In face sides.
 BELOW = (0.62, 0.88)  # As far as the photo goes, within these.
 
 
@@ -35,9 +36,11 @@ def bust_frame(photo: Portrait, face: Face) -> Frame:
     return frame.scaled(side, side / 2 - above)
 
 
-def within_photo(frame: Frame, photo: Portrait) -> Frame:
-    """The nearest upright square that the photo fills."""
+def within_photo(frame: Frame, photo: Portrait, face: Face) -> Frame:
+    """The nearest upright square that the photo fills. One too small for the head gives up hair before the chin."""
     size = np.array(photo.rgb.shape[1::-1])
     side = min(frame.side, float(size.min()))
-    x, y = np.clip((frame.x, frame.y), (side - 1) / 2, size - (side + 1) / 2).tolist()
+    _, brows, _, chin = face.box
+    y = max(frame.y, min(chin + CHIN_ROOM * face.frame.side - side / 2, (brows + chin) / 2))
+    x, y = np.clip((frame.x, y), (side - 1) / 2, size - (side + 1) / 2).tolist()
     return Frame(x, y, side)

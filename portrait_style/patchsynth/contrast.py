@@ -82,9 +82,11 @@ class ContrastKeeper:
 
     def __init__(self, style: Plane, workers: Workers) -> None:
         self.workers = workers
-        energies = _by_strips(lambda rows: cv2.merge(_split(style.pixels[rows])[1]), style.shape, 2, workers)
-        # A vote averages a patch's worth of neighbours; blurring first lets one look-up stand for them all.
-        self.energies = cv2.split(cv2.blur(energies, (3, 3)))
+        if style.energies is None:
+            energies = _by_strips(lambda rows: cv2.merge(_split(style.pixels[rows])[1]), style.shape, 2, workers)
+            # A vote averages a patch's worth of neighbours; blurring first lets one look-up stand for them all.
+            style.energies = cv2.split(cv2.blur(energies, (3, 3)))
+        self.energies = style.energies
 
     def restore(self, canvas: Plane, field: np.ndarray) -> None:
         """Amplify the bands of `canvas`, the average vote of `field`, in place."""

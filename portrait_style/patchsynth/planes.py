@@ -24,6 +24,7 @@ class Plane:
         half = patch_size // 2
         self.padded = np.zeros((height + 2 * half, width + 2 * half + LANES, channels), np.uint8)
         self.pixels = self.padded[half : half + height, half : half + width]
+        self.energies: Sequence[np.ndarray] | None = None  # A style's, once a ContrastKeeper has measured them.
 
     @classmethod
     def stack(cls, pictures: Sequence[np.ndarray], patch_size: int) -> "Plane":

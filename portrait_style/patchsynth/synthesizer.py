@@ -10,6 +10,7 @@ from numba.core import event
 
 from portrait_style.errors import InputError
 from portrait_style.patchsynth import checks
+from portrait_style.patchsynth.brush import lay_touches
 from portrait_style.patchsynth.kernels import MAX_STYLE_CHANNELS
 from portrait_style.patchsynth.planes import Plane, plane_pyramid, pyramid
 from portrait_style.patchsynth.schedule import Effort, Schedule
@@ -83,6 +84,7 @@ def synthesize_with_field(
     schedule: Schedule | None = None,
     initial: InitialField | None = None,
     progress: Callable[[float], None] | None = None,
+    memo: dict[Any, Any] | None = None,
 ) -> Synthesis:
     """Assemble a picture of the targets' size from patches of `style`, placed where the guides agree.
 
@@ -97,6 +99,7 @@ def synthesize_with_field(
     source_mask: (H, W) of the style's size; patches come only from where it is not zero.
     fair_shares: a map of the style, at any resolution, of multipliers of the share that uniformity allows a patch.
     progress: called in the calling thread with the share of the work done, ending at 1.
+    memo: a dict that keeps the pyramids of the style and the sources, for later calls with those same unchanged arrays.
     """
     checks.check_painting(patch_size, vote)
     checks.check_whole("the seed", seed, 0)
@@ -105,6 +108,8 @@ def synthesize_with_field(
     for multiplier in fine_guidance:
         checks.check_number("fine_guidance", multiplier, 1e30)
     colours = checks.as_picture("the style", style, MAX_STYLE_CHANNELS)
+    given = (style, *(guide.source for guide in guides))
+    key = (*map(id, given), *(not guide.weight for guide in guides), patch_size)
     guides = _checked_guides(guides, colours.shape)
     patch_size, shape = int(patch_size), guides[0].target.shape[:2]
     schedule = schedule or Schedule.tuned(patch_size, shape)
@@ -130,10 +135,14 @@ def synthesize_with_field(
     efforts = schedule.by_level(levels, random_start=initial is None)
     work = [(effort.votes + 1) / 4**level for level, effort in enumerate(efforts)]
     with Workers(threads) as workers:
-        groups = [[guide.source for guide in guides], [guide.target for guide in guides], [colours]]
-        stacks = workers.map(lambda group: plane_pyramid(group, levels, patch_size), groups)
+        groups = [[guide.target for guide in guides], [guide.source for guide in guides], [colours]]
+        _, known = (memo or {}).get((key, levels), (given, []))
+        stacks = workers.map(lambda group: plane_pyramid(group, levels, patch_size), groups[:1] if known else groups)
+        stacks += map(list, known)
+        if memo is not None:  # The arrays are kept too, so that no others come to have their ids.
+            memo[key, levels] = given, [tuple(stack) for stack in stacks[1:]]
         for level in reversed(range(levels)):
-            sources, targets, styles = (stack.pop() for stack in stacks)
+            targets, sources, styles = (stack.pop() for stack in stacks)
             effort = efforts[level]
             pull = peak * effort.guide_boost * (float(fine_guidance[level]) if level < len(fine_guidance) else 1)
             damping = max(pull, 1)
@@ -277,3 +286,4 @@ def load_kernels(on_compile: Callable[[], object] = lambda: None) -> None:
     pixel = np.zeros((1, 1), np.uint8)
     with event.install_listener("numba:compile", _FirstCompilation(on_compile)):
         synthesize(pixel, [Guide(pixel, pixel)], vote="contrast", threads=1)
+        lay_touches(np.zeros((1, 1, 4), np.uint8), np.zeros((1, 1, 3), np.uint8), pixel, np.zeros((0, 11)), 1, 1)

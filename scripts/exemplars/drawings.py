@@ -82,13 +82,13 @@ def charcoal() -> np.ndarray:
     sitter = Sitter()
     hand = Hand(sitter)
     dark, masks = 1 - sitter.light, sitter.masks
-    pigment = masks[SKIN] * (0.17 + (0.9 + 5 * sitter.features) * (dark - 0.2).clip(0) ** 1.4)
-    pigment += masks[HAIR] * 1.7 * dark**2 + 0.2 * masks[CLOTH] + 0.06 * masks[BACKGROUND] * dark
+    pigment = masks[SKIN] * (0.08 + (0.7 + 5 * sitter.features) * (dark - 0.2).clip(0) ** 1.4)
+    pigment += masks[HAIR] * 1.7 * dark**2 + 0.2 * masks[CLOTH] + 0.03 * masks[BACKGROUND] * dark
     for layer in (
-        (BACKGROUND, Brush(70, 240, 4, 5, 0.12, 0.2), 0.085, (dark - 0.1) * 2, UPRIGHT),
+        (BACKGROUND, Brush(70, 240, 4, 5, 0.12, 0.2), 0.045, (dark - 0.1) * 2, UPRIGHT),
         (CLOTH, Brush(30, 110, 1.6, 6, 0.1, 0.4), 0.3, 1, SLANT),
         (CLOTH, Brush(3.5, 110, 0.2, 2, 0, 0.08), 1.3, 1, SLANT),
-        (SKIN, Brush(26, 90, 4, 4, 0.1, 0.12), 0.09, (dark + 0.1) * 1.4, SLANT),
+        (SKIN, Brush(26, 90, 4, 4, 0.1, 0.12), 0.06, (dark + 0.1) * 1.4, SLANT),
         (SKIN, Brush(3.4, 70, 0.55, 2, 0, 0.04), 0.28, (dark - 0.05) * 3, SLANT),
         (HAIR, Brush(20, 160, 1.2, 2, 0.1, 0.07), 0.45, dark, None),
         (HAIR, Brush(5, 170, 0.4, 1.5, 0, 0.08), 3.4, dark, None),
@@ -125,6 +125,8 @@ def crayon() -> np.ndarray:
         ("d89840", HAIR, Brush(7, 150, 1, 2, 0, 0.05), 0.22, 1, None),
         ("803828", HAIR, Brush(2.2, 150, 0.5, 2, 0, 0.06), 0.35, dark * 1.4, None),
         ("282040", HAIR, Brush(2.4, 170, 0.2, 2, 0, 0.07), 0.7, dark, None),
+        ("a0c0d8", BACKGROUND, Brush(2.2, 110, 1.2, 2, 0, 0.04), 0.11, 1, UPRIGHT),
+        ("e0b070", BACKGROUND, Brush(2.2, 100, 0.6, 2, 0, 0.05), 0.08, 1, UPRIGHT),
         ("4880b8", CLOTH, Brush(2.8, 120, 0.65, 2, 0, 0.03), 0.55, 1, SLANT),
         ("483878", CLOTH, Brush(2.6, 100, 0.15, 2, 0, 0.06), 0.6, 1, SLANT + 0.6),
     ):

@@ -11,6 +11,7 @@ from skimage import data
 
 import portrait_style as ps
 from portrait_style import Region
+from portrait_style.engine import square_frame
 from portrait_style.evaluation.likeness import FaceDescriptor
 from portrait_style.exemplar import painting
 from portrait_style.exemplar.artwork import Artwork
@@ -227,3 +228,20 @@ def test_published_vgg_files_of_any_layer_give_the_appearance_guide(
     )
     assert student.shape == full.shape
     assert not np.array_equal(student, full)
+
+
+def test_a_bust_of_a_narrow_photo_keeps_its_chin(portrait):
+    face = portrait.faces[0].frame
+    narrow = portrait.viewed(np.array([[1.0, 0, face.x - 0.65 * face.side], [0, 1, 0]]), (round(1.3 * face.side), 375))
+    frame, (_, brows, _, chin) = square_frame(narrow, ps.Settings(frame="bust")), narrow.faces[0].box
+    assert frame.y - frame.side / 2 < brows and chin < frame.y + frame.side / 2
+
+
+def test_a_huge_result_is_scaled_up_with_its_outline(portrait, monkeypatch):
+    oil = ps.Stylizer("oil", frame="face", background="clear", size=1200)
+    whole = np.array(oil(portrait))
+    for name, limit in (("exemplar.enlarging.MOST_PIXELS", 8e5), ("exemplar.layers.LEAST_VIEW", 800)):
+        monkeypatch.setattr(f"portrait_style.{name}", limit)
+    monkeypatch.setattr("portrait_style.compositing.MATTE_SIDE", 800)
+    scaled = np.array(oil(portrait))
+    assert scaled.shape == whole.shape and 0 < np.abs(scaled[..., 3] - whole[..., 3].astype(int)).mean() < 3

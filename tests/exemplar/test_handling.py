@@ -42,6 +42,13 @@ def test_a_gradation_becomes_flat_tones_of_the_same_lightness(repaint):
     assert np.abs(smooth(painted[..., 0] - ramp[..., 0].astype(np.float32), 15)).mean() < 3
 
 
+def test_matt_washes_leave_no_pale_spot_on_skin():
+    skin = Materials(np.full(SIZE[::-1], Region.SKIN, np.uint8), 150)
+    sheen = grey(150 + 26 * np.exp(-np.square(np.indices(SIZE[::-1]) - 80).sum(0) / 120))
+    glossy, matt = (steps(washed(sheen, skin, NOTHING, {Region.SKIN: 1}, 1, matt)).max() for matt in (False, True))
+    assert matt <= 3 and glossy > 10
+
+
 def test_a_larger_brush_leaves_fewer_edges():
     fine, broad = ((steps(brushed(grey(np.arange(200) + 30), brush=brush)) > 0).mean() for brush in (0.6, 2))
     assert fine > 1.3 * broad
@@ -70,6 +77,7 @@ def test_a_head_takes_the_contrast_that_is_wanted(portrait, gain):
     face, side = portrait.faces[0], portrait.face_side
     own, colours = head_contrasts(portrait.rgb, face, side), cv2.cvtColor(portrait.rgb, cv2.COLOR_RGB2YCrCb)
     skin = Materials(np.ones_like(portrait.labels), side)
-    result = accented(colours, skin, np.zeros(portrait.labels.shape, np.float32), face, gain * own)
+    nowhere = np.zeros(portrait.labels.shape, np.float32)
+    result = accented(colours, skin, nowhere, nowhere, face, gain * own)
     reached = head_contrasts(cv2.cvtColor(result, cv2.COLOR_YCrCb2RGB), face, side)
     assert reached[:, 0] / own[:, 0] == pytest.approx([gain] * 4, abs=0.07)

@@ -6,10 +6,15 @@ import pytest
 
 import portrait_style as ps
 from portrait_style import Region
+from portrait_style.exemplar.artwork import Artwork
+from portrait_style.exemplar.features import shade_under_chins
+from portrait_style.exemplar.painting import compose
 from portrait_style.filters import blend, smooth
 from portrait_style.images import Picture
+from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import hull_mask
 from portrait_style.parsing.regions import CHANNELS
+from portrait_style.result import Trace
 
 
 @pytest.fixture(scope="module")
@@ -161,3 +166,43 @@ def test_a_face_stands_out_from_a_background_of_its_own_colour(portrait, artwork
     painted = ps.stylize(portrait, altered(artwork, rgb))
     face, ground = (lab(painted, portrait.labels == region)[0] for region in (Region.SKIN, Region.BACKGROUND))
     assert abs(face - ground) > 8
+
+
+@pytest.mark.parametrize("style", ["sketch", "charcoal"])
+def test_a_drawing_shades_dark_skin_and_a_beard_darker_still(portrait, style):
+    rgb = dimmed(portrait, portrait.coarse == 1, (0.5, 0.36, 0.28))
+    rgb[chin_of(portrait)] //= 2
+    faces = tuple(Face(face.landmarks) for face in portrait.faces)  # So that their skin is read again.
+    labels = np.where(chin_of(portrait), Region.BEARD, portrait.labels).astype("B")
+    drawing = ps.Stylizer(style)
+    fair, dark = drawing(portrait), drawing(ps.Portrait(Picture(rgb), faces, known_labels=labels))
+    skin = labels == Region.SKIN
+    assert lab(dark, skin)[0] < 0.75 * lab(fair, skin)[0]
+    assert lab(dark, chin_of(portrait))[0] < 0.7 * lab(dark, skin)[0]
+
+
+def test_a_chin_in_flat_light_casts_a_shadow(portrait):
+    flat, face = np.full_like(portrait.rgb, 180), portrait.faces[0]
+    shade_under_chins(flat, np.full_like(portrait.labels, Region.SKIN), [face])
+    (x, y), step = face.landmarks[8].round().astype(int), round(0.04 * portrait.face_side)
+    assert flat[y - step, x, 0] == 180 and flat[y + step, x, 0] < 160
+
+
+def test_the_artworks_colours_include_its_lips(portrait, artwork):
+    lips = (Region.UPPER_LIP, Region.LOWER_LIP)
+    blue = np.where(np.isin(artwork.labels, lips)[..., None], np.uint8([60, 60, 220]), artwork.rgb)
+    assert lab(ps.stylize(portrait, altered(artwork, blue), colours="artwork"), np.isin(portrait.labels, lips))[2] < 0
+
+
+def test_a_face_takes_the_artworks_outlines_but_no_scars(portrait, artwork):
+    def outline(one):
+        return cv2.morphologyEx((one.coarse == 1).view(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0
+
+    style = Artwork(altered(artwork, np.where(outline(artwork)[..., None], np.uint8(0), artwork.rgb)))
+    sitter = portrait.resized(450, 562)
+    pictures = (compose(sitter, style, ps.Settings(), Trace(), still=still).picture[..., 1] for still in (False, True))
+    plain, repainted = (smooth(one, 4) - one.astype(np.float32) for one in pictures)
+    face = hull_mask(sitter.faces[0].landmarks, sitter.labels.shape)
+    edge = outline(sitter) & (cv2.dilate(face.view(np.uint8), np.ones((41, 41), np.uint8)) > 0)
+    assert repainted[edge].mean() > plain[edge].mean() + 1
+    assert repainted[face & inner(sitter, Region.SKIN)].max() < 80

@@ -42,6 +42,15 @@ def test_pixels_depend_on_the_seed_and_not_on_threads(kind):
     assert not np.array_equal(one.picture, synthesize(STYLE, guides, vote=kind, seed=1))
 
 
+def test_a_memo_changes_no_pixel_whatever_it_was_filled_with():
+    memo = {}
+    for style, source in ((STYLE, OTHER), (STYLE, OTHER), (OTHER, STYLE), (STYLE, STYLE)):
+        guides = [Guide(source, texture(2))]
+        alone = synthesize(style, guides, vote="contrast")
+        assert np.array_equal(synthesize(style, guides, vote="contrast", memo=memo), alone)
+    assert len(memo) == 3
+
+
 def test_eight_callers_get_what_each_would_alone():
     def job(seed):
         return synthesize(STYLE, [LIKENESS], seed=seed, vote="contrast", threads=2)
