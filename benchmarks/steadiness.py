@@ -15,8 +15,8 @@ import portrait_style as ps
 from portrait_style.video.flicker import JUDGES, flicker
 from portrait_style.video.opening import open_clip
 
-# The comparison is on runs of this many frames, spread over the clip.
-RUNS, RUN_FRAMES = 4, 5
+# The comparison is on runs of this many frames, spread over the clip. They are long enough to hold some key frames.
+RUNS, RUN_FRAMES = 4, 12
 
 
 def read_runs(path: Path) -> list[list[np.ndarray]]:

@@ -1,8 +1,6 @@
 """The contract between the Stylizer and an engine."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,22 +22,45 @@ class Painting(NamedTuple):
     shown: Portrait  # The photo in the painting's frame, at any size.
 
 
-@dataclass(frozen=True)
-class FrameChange:
-    """How a frame of video differs from the one before."""
+class KeyPainting:
+    """A key frame's painting, which video moves along the flow until the next."""
 
-    motion_of: Callable[[Portrait], Motion | None]  # Of the photo in the painting's frame; None as a shot begins.
-    is_key: bool  # A key frame was parsed afresh, and is worth a new search.
+    def __init__(self, painting: Painting) -> None:
+        self.rgb, self.shown = painting  # It may be smaller than the result.
+
+    def steered(self, motion: Motion, frame: Portrait) -> Motion:
+        """How the painting moves, given how the photo has since the key frame."""
+        return motion
+
+    def touch_up(self, moved: np.ndarray, frame: Portrait, stale: np.ndarray | None) -> None:
+        """In place, adds what moving cannot show, such as a blink.
+
+        `frame` is from `Shot.framed`, and `stale` is a small uint8 map of where it differs from the moved key frame,
+        or None for the key frame itself.
+        """
 
 
-class Shot:
-    """One unbroken run of frames. This one paints each as a still; an engine with a memory has its own."""
+class Shot(ABC):
+    """One unbroken run of frames. One thread may paint its keys while another looks at later frames."""
 
-    def __init__(self, engine: "Engine") -> None:
-        self._engine = engine
+    fade_frames: int  # Over how many a new key painting takes the last one's place.
 
-    def paint(self, photo: Portrait, change: FrameChange, settings: Settings, trace: Trace) -> Painting:
-        return self._engine.paint(photo, settings, trace)
+    @abstractmethod
+    def framed(self, photo: Portrait, settings: Settings) -> Portrait:
+        """The photo in the painting's frame, at any size, with the faces that are painted."""
+
+    def can_touch_up(self, frame: Portrait) -> bool:
+        """Whether the keys so far can show this framed photo's faces."""
+        return True
+
+    def expect_key(self, frame: Portrait) -> None:  # noqa: B027
+        """This framed photo is going to be painted."""
+
+    @abstractmethod
+    def paint_key(
+        self, photo: Portrait, frame: Portrait, motion: Motion | None, settings: Settings, trace: Trace
+    ) -> KeyPainting:
+        """`frame` is the photo framed. `motion` is in that frame and since the last key, or None for the first."""
 
 
 class Engine(ABC):
@@ -67,12 +88,9 @@ class Engine(ABC):
         """The parsed artwork that would paint `photo`, for an engine that follows an artwork's regions."""
         return None
 
+    @abstractmethod
     def start_shot(self, sitter: Portrait) -> Shot:
         """`sitter` is one frame for the whole video, so that every shot makes the same choices."""
-        return Shot(self)
-
-    def anticipate(self, key_frame: Portrait, settings: Settings) -> None:  # noqa: B027
-        """Work on a coming frame that another thread may do while this one paints."""
 
 
 def chosen_face(photo: Portrait, settings: Settings) -> Face:

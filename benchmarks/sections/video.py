@@ -18,7 +18,6 @@ def video(inputs: Inputs) -> None:
     for job, style, engine in (("exemplar", inputs.artwork, "exemplar"), ("avatar", ANIME_STYLE, "gan")):
         timing, frames = in_new_process(_paint, clip, style, engine, output, inputs.cut())
         report(f"{job}, {frames} frames of 512²", "API", timing, timing.rate(frames, "frames"))
-    count = inputs.count(20)
     clip = inputs.made("full-hd.mp4", cut_clip, inputs.video, FULL_HD, count)
     timing = timed_program([*COMMAND, "stylize", clip, "--style", inputs.artwork, "-o", output, "--overwrite"])
     report(f"exemplar, {count} frames of 1920×1080", "command", timing, timing.rate(count, "frames"))

@@ -12,7 +12,7 @@ from portrait_style.exemplar.artwork import Artwork
 from portrait_style.exemplar.collection import Collection
 from portrait_style.exemplar.layers import Layers, paint_layers
 from portrait_style.exemplar.painting import paint
-from portrait_style.exemplar.shot import ExemplarShot, frame_working_size
+from portrait_style.exemplar.shot import ExemplarShot
 from portrait_style.parsing.faces import Face
 from portrait_style.parsing.portrait import Portrait, parse
 from portrait_style.parsing.regions import NETWORK_REGIONS, Region
@@ -33,11 +33,6 @@ class ExemplarEngine(Engine):
 
     def start_shot(self, sitter: Portrait) -> Shot:
         return ExemplarShot(self._layers_for(sitter))
-
-    def anticipate(self, key_frame: Portrait, settings: Settings) -> None:
-        size = key_frame.rgb.shape[1::-1]
-        if not settings.avatar and settings.size is None and frame_working_size(size) == size:
-            _ = key_frame.labels
 
     def style_portrait(self, photo: Portrait) -> Portrait:
         return _chosen(self._style, photo).portrait

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from portrait_style.engine import Engine, Painting
+from portrait_style.engine import Engine, Painting, Shot
 from portrait_style.errors import SettingError
 from portrait_style.files import PathLike
 from portrait_style.gan.alignment import reference_crop
 from portrait_style.gan.generator import Generator, GeneratorFile
 from portrait_style.gan.inking import Inking
+from portrait_style.gan.shot import DrawnShot, InkedShot
 from portrait_style.gan.translation.translator import Translator
 from portrait_style.images import Picture
 from portrait_style.models import Models
@@ -57,3 +58,6 @@ class GanEngine(Engine):
 
     def in_frame(self, area: np.ndarray, photo: Portrait, settings: Settings) -> np.ndarray:
         return self._generator.in_frame(area, photo, self._styles, settings)
+
+    def start_shot(self, sitter: Portrait) -> Shot:
+        return InkedShot(self) if isinstance(self._generator, Inking) else DrawnShot(self)

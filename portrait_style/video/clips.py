@@ -1,11 +1,13 @@
 """One clip to another, in a style."""
 
+import math
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from portrait_style.ahead import ahead
+from portrait_style.engine import KeyPainting
 from portrait_style.errors import NoFaceError
 from portrait_style.files import PathLike
 from portrait_style.outcome import Outcome
@@ -15,13 +17,13 @@ from portrait_style.styles.sources import style_inputs
 from portrait_style.stylizer import Stylizer
 from portrait_style.threads import resolve_threads
 from portrait_style.video.footage import Clip, VideoFrame
-from portrait_style.video.frames import VideoStylizer
+from portrait_style.video.frames import Step, VideoStylizer
 from portrait_style.video.opening import check_clip_output, open_clip, open_writer
 from portrait_style.video.survey import Survey, survey
-from portrait_style.video.tracking import Sighting
 
 SITTER_PERIOD = 4  # In frames.
-FRAMES_AHEAD = 6
+# Far enough to paint the next key while the last one's frames are written.
+FRAMES_AHEAD, PIXELS_AHEAD = 24, 32_000_000
 
 
 def stylize_video(
@@ -53,25 +55,30 @@ def paint_clip(
     trailer: Callable[[int], bytes] = lambda faces: b"",
 ) -> Outcome:
     """`trailer` gets the most faces in a frame, and gives the last bytes of the file."""
-    surveyed = survey(clip)
+    helpers = min(resolve_threads(stylizer.settings.threads) - 1, 1)
+    surveyed = survey(clip, helpers)
     painter = VideoStylizer(stylizer, _find_sitter(clip, surveyed, stylizer.settings))
     trace, most_faces = painter.trace, 0
 
-    def track(numbered: tuple[int, VideoFrame]) -> tuple[VideoFrame, Sighting]:
+    def track(numbered: tuple[int, VideoFrame]) -> tuple[VideoFrame, Step]:
         index, frame = numbered
         return frame, painter.track(surveyed.fade(index).undone(frame.picture))
 
-    # Tracking runs beside the painting.
-    helpers = min(resolve_threads(stylizer.settings.threads) - 1, 1)
+    def paint_key(tracked: tuple[VideoFrame, Step]) -> tuple[VideoFrame, Step, KeyPainting | None]:
+        return *tracked, painter.paint_key(tracked[1])
+
+    # Tracking, the painting of keys, and the frames between them each have a thread.
+    window = max(min(PIXELS_AHEAD // math.prod(surveyed.size(0)), FRAMES_AHEAD), 2)
     with (
         open_writer(output, clip, overwrite, lambda: trailer(most_faces)) as writer,
-        closing(ahead(track, enumerate(clip.frames()), helpers, FRAMES_AHEAD)) as tracked,
+        closing(ahead(track, enumerate(clip.frames()), helpers, window // 2)) as tracked,
+        closing(ahead(paint_key, tracked, helpers, window)) as painted,
     ):
-        for index, (frame, sighting) in enumerate(tracked):
-            picture = surveyed.fade(index).applied(painter.paint(sighting))
+        for index, (frame, step, key) in enumerate(painted):
+            picture = surveyed.fade(index).applied(painter.show(step, key))
             with trace.stage("encoding"):
                 writer.write(picture, frame)
-            most_faces = max(most_faces, len(sighting.portrait.faces))
+            most_faces = max(most_faces, len(step.photo.faces))
             if progress is not None:
                 progress((index + 1) / (surveyed.frames + 1))
     if progress is not None:

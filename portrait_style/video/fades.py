@@ -47,6 +47,12 @@ class Fade:
 NO_FADE = Fade()
 
 
+def thumbnail(rgb: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Of a large frame it reads only some pixels."""
+    most = 4 * size[0], 4 * size[1]
+    return shrink(cv2.resize(rgb, most) if rgb.shape[1] > most[0] and len(rgb) > most[1] else rgb, *size)
+
+
 class Levels(NamedTuple):
     dark: float
     bright: float
@@ -54,7 +60,8 @@ class Levels(NamedTuple):
 
     @classmethod
     def of(cls, rgb: np.ndarray) -> "Levels":
-        least, dark, bright, most = np.percentile(shrink(rgb, *THUMBNAIL), (0, 1, 99, 100)).tolist()
+        counts = np.cumsum(np.bincount(thumbnail(rgb, THUMBNAIL).ravel()))
+        least, dark, bright, most = np.searchsorted(counts, np.multiply((1e-9, 0.01, 0.99, 1), counts[-1])).tolist()
         return cls(dark, bright, most - least <= BLANK_SPREAD and min(most, 255 - least) <= BLANK_MARGIN)
 
 

@@ -7,10 +7,10 @@ from statistics import median
 import cv2
 import numpy as np
 
+from portrait_style.ahead import ahead
 from portrait_style.motion import Watcher
-from portrait_style.parsing.geometry import shrink
-from portrait_style.video.fades import NO_FADE, Fade, Levels, find_fades
-from portrait_style.video.footage import Clip
+from portrait_style.video.fades import NO_FADE, Fade, Levels, find_fades, thumbnail
+from portrait_style.video.footage import Clip, VideoFrame
 
 THUMBNAIL = (96, 96)
 # At a cut, this much more of the frame is new than in the frames around it. Quick movement makes much of all new.
@@ -34,19 +34,24 @@ class Survey:
         return self.fades.get(index, NO_FADE)
 
 
-def survey(clip: Clip) -> Survey:
+def survey(clip: Clip, helpers: int = 0) -> Survey:
+    """With a helper, one thread decodes while another looks."""
     watcher = Watcher(max(THUMBNAIL))
     levels: list[Levels] = []
     novelties: list[float] = []
     sizes: dict[int, tuple[int, ...]] = {}
     size = None
-    for index, frame in enumerate(clip.frames()):
-        if frame.picture.rgb.shape[1::-1] != size:
-            size = sizes[index] = frame.picture.rgb.shape[1::-1]
-        small = shrink(frame.picture.rgb, *THUMBNAIL)
+
+    def look(frame: VideoFrame) -> tuple[int, ...]:
+        small = thumbnail(frame.picture.rgb, THUMBNAIL)
         motion = watcher.see(_evened(small))
         levels.append(Levels.of(small))
         novelties.append(0 if motion is None else float(motion.novelty.mean()))
+        return frame.picture.rgb.shape[1::-1]
+
+    for index, seen in enumerate(ahead(look, clip.frames(), helpers, 2)):
+        if seen != size:
+            size = sizes[index] = seen
     fades = find_fades(levels)
     starts = {*sizes, len(levels)}
     for index, novelty in enumerate(novelties):

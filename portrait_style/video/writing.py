@@ -6,8 +6,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
-from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
+from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
 
 from portrait_style.errors import OutputError
 from portrait_style.files import replacing
@@ -25,7 +26,7 @@ class FileWriter:
         video = container.add_stream(target.video, clip.rate, options=dict(target.options))
         assert isinstance(video, av.VideoStream)
         video.time_base = video.codec_context.time_base = clip.time_base
-        self._video = video
+        self._video, self._converter = video, VideoReformatter()
         self._sound = Soundtrack(clip, container, target) if isinstance(clip, VideoFile) else None
         self._durations: dict[int | None, int] = {}  # By start, for the frames that are still in the encoder.
         self._size: tuple[int, ...] | None = None
@@ -40,12 +41,17 @@ class FileWriter:
             codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
             codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
             codec.thread_type = "AUTO"  # The encoder then works while the next frame is painted.
-        image = to_pil(letterboxed(picture, self._size))
-        if picture.alpha is not None and codec.pix_fmt != "yuva420p":
-            image = on_white(image, image.getchannel("A"))
-        pixels = np.pad(np.asarray(image), ((0, image.height % 2), (0, image.width % 2), (0, 0)), "edge")
-        frame = av.VideoFrame.from_ndarray(pixels, "rgba" if image.mode == "RGBA" else "rgb24").reformat(
-            format=codec.pix_fmt, dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
+        picture = letterboxed(picture, self._size)
+        pixels = picture.rgb
+        if picture.alpha is not None:
+            image = to_pil(picture)
+            pixels = np.asarray(image if codec.pix_fmt == "yuva420p" else on_white(image, image.getchannel("A")))
+        pixels = cv2.copyMakeBorder(pixels, 0, len(pixels) % 2, 0, pixels.shape[1] % 2, cv2.BORDER_REPLICATE)
+        frame = self._converter.reformat(
+            av.VideoFrame.from_numpy_buffer(pixels, "rgba" if pixels.shape[2] == 4 else "rgb24"),
+            format=codec.pix_fmt,
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
         )
         frame.pts, frame.time_base = original.start, self._clip.time_base
         self._durations[original.start] = original.duration

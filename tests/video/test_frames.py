@@ -57,7 +57,7 @@ def test_a_hidden_face_is_carried_on_then_dropped_then_found_again(shot):
     tracker = Tracker(ps.Settings(threads=1))
     sightings = [tracker.see(Picture(frame)) for frame in (shot[0], *[hidden] * (PATIENCE + 1), shot[0])]
     assert [len(sighting.portrait.faces) for sighting in sightings] == [1] * (PATIENCE + 1) + [0, 1]
-    assert not any(sighting.starts_shot for sighting in sightings[1:])
+    assert all(sighting.motion for sighting in sightings[1:])
 
 
 def test_flicker_is_under_a_third_of_that_of_stills_and_the_last_frame_is_sharp(oil, photo):
