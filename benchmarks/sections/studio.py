@@ -10,15 +10,17 @@ from pathlib import Path
 
 import httpx
 import psutil
-from timing import Timing, peak_megabytes, report
+from timing import Timing, in_new_process, peak_megabytes, report
 
-from sections.inputs import Inputs
+from sections.inputs import ANIME_STYLE, Inputs
+from sections.video import cut_clip
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "web"))
 from driver import chromium
 from driver.server import running_studio
 
 CLIENTS = 20
+CAMERA = (640, 480)
 # A control is timed inside the page, from its use to the drawn picture, so that the driver's delays do not count.
 STOPWATCH = """() => {
     const picture = document.querySelector("#stage img");
@@ -36,6 +38,8 @@ def studio(inputs: Inputs) -> None:
     with _server() as (client, timed, start):
         report("starting, to the first answer", "HTTP", start)
         _requests(client, timed, photo, inputs.count(5))
+        if inputs.video is not None:
+            _live(client, timed, inputs.made("camera.mp4", cut_clip, inputs.video, CAMERA, inputs.count(90)))
     with _server() as (client, timed, _), chromium.launch() as open_studio:
         page = open_studio(str(client.base_url))
         report("a new photo", "studio", timed(lambda: page.pick(photo)))
@@ -76,6 +80,28 @@ def _requests(client: httpx.Client, timed: Timer, photo: Path, repeats: int) -> 
     with ThreadPoolExecutor(CLIENTS) as pool:
         together = timed(lambda: list(pool.map(stylize, range(CLIENTS))))
     report(f"exemplar, {CLIENTS} clients at once", "HTTP", together, together.rate(CLIENTS, "pictures"))
+
+
+def _live(client: httpx.Client, timed: Timer, clip: Path) -> None:
+    """Each frame is sent as soon as the last is answered."""
+    frames, key = in_new_process(_as_jpegs, clip), {"X-Visit": "k" * 32}
+
+    def send_all() -> None:
+        for frame in frames:
+            client.post("/page/live/frame", content=frame, headers=key).raise_for_status()
+
+    for name, style, engine in (("exemplar", "oil", "exemplar"), ("avatar", ANIME_STYLE, "gan")):
+        job = {"photo": {"file": ""}, "style": style, "settings": {"engine": engine}}
+        client.post("/page/live", json=job, headers=key).raise_for_status()
+        timing = timed(send_all)
+        report(f"live, {name}, {len(frames)} frames of 640×480", "HTTP", timing, timing.rate(len(frames), "frames"))
+
+
+def _as_jpegs(clip: Path) -> list[bytes]:
+    from portrait_style.video.opening import open_clip
+    from portrait_style.web.views import compressed
+
+    return [compressed(frame.picture, max(CAMERA))[1] for frame in open_clip(clip).frames()]
 
 
 def _controls(page: chromium.ChromiumStudio, timed: Timer, repeats: int) -> None:

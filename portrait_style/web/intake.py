@@ -11,6 +11,7 @@ from portrait_style.web.refusals import refusal
 MOST_REQUESTS = 32
 # The page's jobs are parsed in memory, unlike files, which wait on the disk.
 MOST_JOB_BYTES = 4_000_000
+FRAME_PATH, MOST_FRAME_BYTES = "/page/live/frame", 2_000_000
 STALL_SECONDS = 30
 
 
@@ -25,7 +26,9 @@ class Intake:
             return await self.app(scope, receive, send)
         request = Request(scope)
         limit, too_large = self.upload_limit, f"The request is over the upload limit of {self.upload_limit / 1e6:g} MB."
-        if request.method == "POST" and scope["path"].startswith("/page/"):
+        if scope["path"] == FRAME_PATH:
+            limit, too_large = MOST_FRAME_BYTES, f"A camera's frame may have {MOST_FRAME_BYTES / 1e6:g} MB at most."
+        elif request.method == "POST" and scope["path"].startswith("/page/"):
             limit, too_large = MOST_JOB_BYTES, "This picture has too many strokes. Undo some, or start over."
         if int(request.headers.get("content-length", 0)) > limit:
             return await refusal(request, 413, too_large)(scope, receive, send)

@@ -16,8 +16,11 @@ from portrait_style.styles.files import open_style
 from portrait_style.web import views
 from portrait_style.web.catalogue import EXAMPLE_NAME, catalogue
 from portrait_style.web.command import command_line, download_name, inputs
+from portrait_style.web.intake import FRAME_PATH
 from portrait_style.web.job import Job, PhotoWork
+from portrait_style.web.live import LiveViews
 from portrait_style.web.scene import Scene, parsed_photo
+from portrait_style.web.stylizers import adjusted
 from portrait_style.web.uploads import Upload, attachment, base_name, encoded
 from portrait_style.web.visits import Visit, Visits
 from portrait_style.web.workers import Progress, Workers
@@ -56,7 +59,7 @@ ANSWERS: dict[str, Callable[[Scene], views.View | Response]] = {
 }
 
 
-def page_routes(visits: Visits, workers: Workers, upload_limit: int) -> APIRouter:
+def page_routes(visits: Visits, live_views: LiveViews, workers: Workers, upload_limit: int) -> APIRouter:
     router = APIRouter(include_in_schema=False)
 
     @router.get("/")
@@ -103,6 +106,21 @@ def page_routes(visits: Visits, workers: Workers, upload_limit: int) -> APIRoute
     async def input_file(request: Request, key: Key, job: Job, name: str) -> Response:
         return await workers.run(request, lambda _: _input(Scene(visits[key], job), name))
 
+    @router.post("/page/live")
+    async def begin_live(request: Request, key: Key, job: Job) -> None:
+        scene = Scene(visits[key], job)
+        settings = scene.settings.replace(size=None, faces=())
+        live_views.begin(key, await workers.run(request, lambda _: adjusted(scene.stylizer, settings)))
+
+    @router.post(FRAME_PATH)
+    async def live_frame(request: Request, key: Key) -> Response:
+        frame, view = await request.body(), live_views[key]
+        return await workers.run(request, lambda _: view.answer(frame))
+
+    @router.delete("/page/live")
+    async def end_live(key: Key) -> None:
+        live_views.end(key)
+
     @router.post("/page/{kind:path}")
     async def answer(request: Request, key: Key, kind: str, job: Job, ticket: Ticket = "") -> Response:
         if kind not in ANSWERS:
@@ -129,6 +147,7 @@ def page_routes(visits: Visits, workers: Workers, upload_limit: int) -> APIRoute
     @router.delete("/page/visit")
     async def leave(key: Key) -> None:
         visits.end(key)
+        live_views.end(key)
 
     return router
 

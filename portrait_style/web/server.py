@@ -14,12 +14,14 @@ from portrait_style.errors import SettingError
 from portrait_style.web.api import api_routes
 from portrait_style.web.guard import Guard, is_loopback
 from portrait_style.web.intake import Intake
+from portrait_style.web.live import LiveViews
 from portrait_style.web.page import STATIC, page_routes
 from portrait_style.web.refusals import explain_errors
 from portrait_style.web.visits import Visits
 from portrait_style.web.workers import Workers
 
 API_VERSION = "1"
+SWEEP_SECONDS = 5
 
 # Windows may call a script plain text, which a browser then refuses as a module.
 mimetypes.add_type("text/javascript", ".js")
@@ -27,12 +29,13 @@ mimetypes.add_type("text/javascript", ".js")
 
 def build_app(upload_limit: int, password: str | None = None) -> FastAPI:
     """`upload_limit` is in bytes."""
-    visits, workers = Visits(), Workers()
+    visits, live_views, workers = Visits(), LiveViews(), Workers()
 
     async def end_idle_visits() -> None:
         while True:
-            await asyncio.sleep(60)
+            await asyncio.sleep(SWEEP_SECONDS)
             visits.end_idle()
+            live_views.end_idle()
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -53,7 +56,7 @@ def build_app(upload_limit: int, password: str | None = None) -> FastAPI:
     app.add_middleware(Guard, password)  # The last is the outermost.
     explain_errors(app)
     app.include_router(api_routes(workers))
-    app.include_router(page_routes(visits, workers, upload_limit))
+    app.include_router(page_routes(visits, live_views, workers, upload_limit))
     app.mount("/static", StaticFiles(directory=STATIC))
     return app
 
@@ -62,9 +65,12 @@ def listen(host: str, port: int, password: str | None) -> socket.socket:
     if not password and not is_loopback(host):
         raise SettingError(f"other machines can reach --host {host!r}, so it needs --password")
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise SettingError(f"cannot listen on port {port} of {host}; try another --port: {error.strerror}") from None
+    # asyncio sets this only on its own sockets. Without it, an answer's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address_of(listener: socket.socket) -> str:

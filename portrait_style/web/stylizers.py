@@ -1,5 +1,6 @@
 """Prepared styles. Built-in ones are shared by all requests; anything that was uploaded is not."""
 
+import copy
 import functools
 import pkgutil
 import threading
@@ -29,6 +30,13 @@ def prepare(style: Any, settings: Settings) -> Stylizer:
     return (_shared if named else Stylizer)(style, **prepared)
 
 
-def render(stylizer: Stylizer, photo: Any, settings: Settings, **options: Any) -> Result:
+def adjusted(stylizer: Stylizer, settings: Settings) -> Stylizer:
+    """The same prepared style, with a request's other settings."""
     changes = {name: value for name, value in settings.changed().items() if name not in PREPARED}
-    return stylizer.render(photo, **changes, **options)
+    own = copy.copy(stylizer)
+    own.settings = stylizer.settings.replace(**changes)
+    return own
+
+
+def render(stylizer: Stylizer, photo: Any, settings: Settings, **options: Any) -> Result:
+    return adjusted(stylizer, settings).render(photo, **options)

@@ -27,7 +27,7 @@ GRID_POINTS = 17
 View = dict[str, Any]
 
 
-def _compressed(picture: Picture, longest: int) -> tuple[str, bytes]:
+def compressed(picture: Picture, longest: int) -> tuple[str, bytes]:
     image, file = to_pil(picture), BytesIO()
     image.thumbnail((longest, longest), Image.Resampling.BICUBIC)
     kind = "png" if image.mode == "RGBA" else "jpeg"
@@ -40,13 +40,13 @@ def _address(media_type: str, content: bytes) -> str:
 
 
 def data_url(picture: Picture, longest: int) -> str:
-    return _address(*_compressed(picture, longest))
+    return _address(*compressed(picture, longest))
 
 
 @functools.cache
 def style_thumbnail(name: str) -> tuple[str, bytes]:
     """A built-in style's media type and file, without preparing it."""
-    return _compressed(open_style(name, builtin_styles()[name].engine).picture, THUMBNAIL_SIDE)
+    return compressed(open_style(name, builtin_styles()[name].engine).picture, THUMBNAIL_SIDE)
 
 
 def subject(portrait: Portrait) -> View:

@@ -20,6 +20,12 @@ export function jobFor({ photo = currentPhoto(), engine = state.work.engine, sty
   return { photo: { file, turns, strokes, moves, retakes }, style, artwork, settings };
 }
 
+/** Everyone in sight is painted, at the camera's size. */
+export function liveJob() {
+  const { style, artwork, settings } = jobFor();
+  return { photo: photoJob(), style, artwork, settings: { ...settings, size: null, faces: [] } };
+}
+
 export function photoJob() {
   const { file, turns } = currentPhoto();
   return { file, turns };

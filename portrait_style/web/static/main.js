@@ -34,7 +34,7 @@ const parts = [
 drawWith(() => {
   for (const draw of parts) draw();
   const waiting = fetchWanted();
-  assign(find("#stage"), { "aria-busy": waiting || state.reading.length > 0 });
+  assign(find("#stage"), { "aria-busy": waiting || state.reading.length > 0 || Boolean(state.live?.waiting) });
 });
 set();
 

@@ -5,6 +5,7 @@ import { set, state } from "./state.js";
 
 const RETRY_MS = 700;
 const PROGRESS_MS = 300;
+const NOT_BEGUN = 409;
 const GONE = 410;
 const BUSY = 503;
 const UNREACHED = [408, 502, 504]; // An upload that stalled, or a proxy without its server.
@@ -32,7 +33,7 @@ async function send(path, options) {
     if (state.offline !== !reply) set({ offline: !reply });
     if (!reply || reply.response.status === BUSY) {
       await new Promise((resume) => setTimeout(resume, RETRY_MS));
-    } else if (reply.response.ok) {
+    } else if (reply.response.ok || reply.response.status === NOT_BEGUN) {
       return reply;
     } else {
       const { detail = "The studio refused that.", file } = await json(reply).catch(() => ({}));
@@ -77,6 +78,20 @@ export async function askForFile(kind, job, options) {
   return { name, blob: body };
 }
 
-export function leave() {
-  fetch(addressOf("page/visit"), { method: "DELETE", headers: secret, keepalive: true }).catch(() => {});
+function forget(path) {
+  fetch(addressOf(path), { method: "DELETE", headers: secret, keepalive: true }).catch(() => {});
 }
+
+export function beginLive(job, signal) {
+  return send("page/live", { method: "POST", body: job, headers: { "Content-Type": "application/json" }, signal });
+}
+
+/** `{ picture, faceless }`, with no picture before the first face; or null if the live view has to begin again. */
+export async function paintFrame(frame, signal) {
+  const { response, body } = await send("page/live/frame", { method: "POST", body: frame, signal });
+  if (response.status === NOT_BEGUN) return null;
+  return { picture: body.size ? body : null, faceless: response.headers.get("X-Faces") === "0" };
+}
+
+export const leave = () => forget("page/visit");
+export const endLive = () => forget("page/live");

@@ -34,6 +34,7 @@ export const state = {
   zooms: {}, // By the picture that is looked at.
   stroke: null, // The one being drawn.
   move: null, // Of the landmark being dragged.
+  live: null, // What the live view has to tell, while it is showing.
 
   reading: [], // Names of files.
   progress: 0,
