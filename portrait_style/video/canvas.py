@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from portrait_style.filters import blend, sample
+from portrait_style.filters import blend
 from portrait_style.motion import Motion
 
 HALF_WAY = np.array([1, -5, 20, 20, -5, 1], np.float32) / 32  # H.264's filter for half pixels.
@@ -39,8 +39,13 @@ class Canvas:
         if self._before is not None and share < 1:
             pixels = cv2.addWeighted(self._before, 1 - share, pixels, share, 0)
         zoom = pixels.shape[1] // self._size[0]
-        moved = pixels[::zoom, ::zoom] if motion is None else sample(pixels, motion.origins(self._size) * zoom)
+        moved = pixels[::zoom, ::zoom] if motion is None else mirrored_sample(pixels, motion.origins(self._size) * zoom)
         return cv2.cvtColor(moved, cv2.COLOR_RGBA2RGB)
+
+
+def mirrored_sample(pixels: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """What a pan brings into the frame looks like what was at its edge, and is not drawn out into streaks."""
+    return cv2.remap(pixels, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)  # type: ignore[call-overload]
 
 
 def _prepared(rgb: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from portrait_style.filters import sample, square, to_bytes
 from portrait_style.motion import Motion, largest_channel, pixel_grid, ramp
 from portrait_style.parsing.geometry import JAW, scaling, shrink
 from portrait_style.parsing.portrait import Portrait
+from portrait_style.video.canvas import mirrored_sample
 
 COMPARED_PIXELS = 360 * 360
 # Grey levels by which a place may differ from the moved key frame: up to the first it is the same, from the second new.
@@ -51,7 +52,8 @@ class Drift:
             flow += step.carry(self.motion.flow)
         if frame.faces:
             _correct(flow, self.key, now, np.multiply(frame.faces[0].box, flow.shape[1] / frame.rgb.shape[1]))
-        change = largest_channel(cv2.absdiff(sample(self.key, Motion(flow, step.novelty).origins(size)), now))
+        moved = mirrored_sample(self.key, Motion(flow, step.novelty).origins(size))
+        change = largest_channel(cv2.absdiff(moved, now))
         low, high = STALE_LEVELS
         stale = to_bytes(cv2.GaussianBlur(change, (5, 5), 1.1), 255 / (high - low), -255 * low / (high - low))
         strained = _strained(flow)

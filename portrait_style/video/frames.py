@@ -118,7 +118,8 @@ class VideoStylizer:
         if not step.is_key:
             return None
         assert step.shot is not None and step.frame is not None
-        key = step.shot.paint_key(step.photo, step.frame, step.drift and step.drift.motion, step.settings, self.trace)
+        motion = None if step.drift is None else step.drift.motion
+        key = step.shot.paint_key(step.photo, step.frame, motion, step.settings, self.trace)
         self.trace.notes = list(dict.fromkeys(self.trace.notes))
         return key
 

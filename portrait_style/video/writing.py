@@ -42,7 +42,7 @@ class FileWriter:
             codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
             codec.thread_type = "AUTO"  # The encoder then works while the next frame is painted.
         picture = letterboxed(picture, self._size)
-        pixels = picture.rgb
+        pixels: np.ndarray = picture.rgb
         if picture.alpha is not None:
             image = to_pil(picture)
             pixels = np.asarray(image if codec.pix_fmt == "yuva420p" else on_white(image, image.getchannel("A")))
