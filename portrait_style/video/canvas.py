@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from portrait_style.filters import blend
-from portrait_style.motion import Motion
+from portrait_style.motion import Motion, as_sharp_as
 
 HALF_WAY = np.array([1, -5, 20, 20, -5, 1], np.float32) / 32  # H.264's filter for half pixels.
 MOST_DOUBLED_PIXELS = 1920 * 1080  # A larger painting was itself scaled up, and has no grain to lose.
@@ -23,7 +23,7 @@ class Canvas:
         worn: np.ndarray | None = None,
         fade_frames: int = 1,
     ) -> None:
-        self._size = painting.shape[1::-1]
+        self._original, self._size = painting, painting.shape[1::-1]
         self._painting = _prepared(painting)
         self._before, self._fade_frames, self._age = None, fade_frames, 0
         if before is not None:
@@ -40,7 +40,7 @@ class Canvas:
             pixels = cv2.addWeighted(self._before, 1 - share, pixels, share, 0)
         zoom = pixels.shape[1] // self._size[0]
         moved = pixels[::zoom, ::zoom] if motion is None else mirrored_sample(pixels, motion.origins(self._size) * zoom)
-        return cv2.cvtColor(moved, cv2.COLOR_RGBA2RGB)
+        return as_sharp_as(self._original, cv2.cvtColor(moved, cv2.COLOR_RGBA2RGB))
 
 
 def mirrored_sample(pixels: np.ndarray, places: np.ndarray) -> np.ndarray:

@@ -42,8 +42,10 @@ class Format:
     muxing: Mapping[str, str] = field(default_factory=dict)
 
 
+# A shorter search for motion takes a third off the time, and adds a tenth to the size.
+_SEARCH = "subme=1:me=dia:weightp=0:partitions=i8x8,i4x4"
 # Brush strokes are all fine detail, hence the high quality. B-frames would shift the times of a variable frame rate.
-_H264 = {"crf": "17", "preset": "veryfast", "bf": "0"}
+_H264 = {"crf": "17", "preset": "veryfast", "bf": "0", "x264-params": _SEARCH}
 _VP9 = {"crf": "22", "b": "0", "deadline": "realtime", "cpu-used": "6"}
 _MP4 = Format("mp4", "libx264", _H264, "aac", ("aac", "mp3", "ac3", "eac3", "alac"), muxing={"movflags": "faststart"})
 _LOSSLESS = ("pcm_s16le", "pcm_s24le")
