@@ -41,7 +41,7 @@ class Recolouring:
         paints = self._tables.take(_cells(colours) + in_box * np.intp(CELLS**3), 0)
         # Off the faces, what is painted over lends its grain.
         grain = np.subtract(old, around, dtype=np.float32).clip(-MOST_GRAIN, MOST_GRAIN) * (1 - in_box)[:, None]
-        new = (paints[:, :3] + paints[:, 3:] * colours + grain).clip(0, 255)
+        new = (paints[:, :3] + _scaled(colours, paints[:, 3:]) + grain).clip(0, 255)
         painting.reshape(-1, 3)[places] = old + (new - old) * (cover.take(places) / np.float32(255))[:, None] + 0.5
 
 
@@ -66,18 +66,34 @@ def _cells(colours: np.ndarray) -> np.ndarray:
     return (red * CELLS + green) * CELLS + blue
 
 
+def _parts(colours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Lightness, and what is left."""
+    light = colours @ np.full((3, 1), 1 / 3, np.float32)
+    return light, colours - light
+
+
+def _scaled(colours: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    light, chroma = _parts(colours)
+    return gains[:, :1] * light + gains[:, 1:] * chroma
+
+
+def _slope(given: np.ndarray, found: np.ndarray) -> float:
+    given = given - given.mean(0)
+    return float((given * found).mean() / (np.square(given).mean() + 1))
+
+
 def _table(colours: np.ndarray, paints: np.ndarray) -> np.ndarray:
-    """(cells, 4): an offset for each channel, and a gain. A colour that was not seen gets paint by its lightness."""
-    light, painted = colours.mean(1), paints.mean(1)
-    gain = float(np.clip(np.cov(light, painted, bias=True)[0, 1] / (light.var() + 1), 0.3, 1.2))
-    offsets = paints - gain * colours.astype(np.float32)
+    """(cells, 5): an offset for each channel, and the gains on lightness and chroma. A pencil has none on chroma."""
+    (light, chroma), (painted_light, painted_chroma) = _parts(colours), _parts(paints)
+    gains = np.clip([_slope(light, painted_light), _slope(chroma, painted_chroma)], (0.3, 0), 1.2)
+    offsets = paints - _scaled(colours, gains[None])
     cells = _cells(colours)
     sums = np.stack([np.bincount(cells, weights, CELLS**3) for weights in (*offsets.T, None)], 1)
     near = _blurred(sums, 0.6)
     far = _blurred(sums, 3)
     usual = far[:, :3] / (far[:, 3:] + 1e-12)
     found = (near[:, :3] + PRIOR_SAMPLES * usual) / (near[:, 3:] + PRIOR_SAMPLES)
-    return np.column_stack([found, np.full(len(found), gain)]).astype(np.float32)
+    return np.column_stack([found, np.tile(gains, (len(found), 1))]).astype(np.float32)
 
 
 def _blurred(table: np.ndarray, sigma: float) -> np.ndarray:

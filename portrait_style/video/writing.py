@@ -42,13 +42,13 @@ class FileWriter:
             codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
             codec.thread_type = "AUTO"  # The encoder then works while the next frame is painted.
         picture = letterboxed(picture, self._size)
-        pixels: np.ndarray = picture.rgb
+        pixels = picture.rgb
         if picture.alpha is not None:
             image = to_pil(picture)
             pixels = np.asarray(image if codec.pix_fmt == "yuva420p" else on_white(image, image.getchannel("A")))
-        pixels = cv2.copyMakeBorder(pixels, 0, len(pixels) % 2, 0, pixels.shape[1] % 2, cv2.BORDER_REPLICATE)
+        even: np.ndarray = cv2.copyMakeBorder(pixels, 0, len(pixels) % 2, 0, pixels.shape[1] % 2, cv2.BORDER_REPLICATE)
         frame = self._converter.reformat(
-            av.VideoFrame.from_numpy_buffer(pixels, "rgba" if pixels.shape[2] == 4 else "rgb24"),
+            av.VideoFrame.from_numpy_buffer(even, "rgba" if pixels.shape[2] == 4 else "rgb24"),
             format=codec.pix_fmt,
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,

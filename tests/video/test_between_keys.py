@@ -45,6 +45,17 @@ def test_a_blink_between_keys_shows_at_once_and_leaves_no_trace(oil, photo):
     assert np.abs(after - before).mean() < np.abs(during - before).mean() / 3
 
 
+def test_a_drawing_takes_no_colour_from_what_is_new_between_keys(photo):
+    lips, smudged = ps.parse(photo).faces[0].landmarks[48:60].round().astype(np.int32), photo.copy()
+    cv2.fillConvexPoly(smudged, lips[:7], (40, 90, 200))
+    video = ps.VideoStylizer(ps.Stylizer("charcoal", threads=1), photo)
+    before, step = video(photo).rgb, video.track(smudged)
+    where = (smudged != photo).any(2)
+    after = video.show(step, None).rgb
+    assert cv2.absdiff(after, before)[where].mean() > 10
+    assert np.ptp(after[where], axis=1).mean() < 30
+
+
 def test_a_canvas_keeps_its_grain_at_half_a_pixel_and_fades_except_where_worn():
     grain = cv2.GaussianBlur(np.random.default_rng(0).integers(0, 256, (40, 40, 3), np.uint8), (0, 0), 0.8)
     worn = np.zeros((40, 40), np.float32)

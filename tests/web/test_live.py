@@ -85,9 +85,12 @@ def test_views_are_few_and_end_with_their_page_or_when_idle(client, begin, send,
 
 
 def test_an_answer_does_not_wait_for_the_last_packet_to_be_acknowledged():
-    with listen("127.0.0.1", 0, None) as listener, socket.create_connection(listener.getsockname()):
-        with listener.accept()[0] as accepted:
-            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+    with (
+        listen("127.0.0.1", 0, None) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as accepted,
+    ):
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_the_page_says_that_the_camera_is_refused_and_can_try_again(studio):

@@ -155,7 +155,7 @@ def test_the_keyboard_works_the_groups_and_the_brush(studio, photo_file):
     press(studio.radio("Paint"), "ArrowRight")
     press(studio.button("Choose…"), "ArrowRight")
     expect(studio.button("Take one")).to_be_focused()
-    press(studio.radio("Before and after"), "ArrowLeft", "ArrowLeft")
+    press(studio.radio("Before and after"), "ArrowLeft", "ArrowLeft", "ArrowLeft")
     editor = studio.page.get_by_role("application", name="The regions")
     press(editor, "+", "Shift+ArrowDown", "Enter", "Shift+ArrowLeft", "Enter")
     assert scale(studio) == 1.5 and "--background keep --labels" in studio.command

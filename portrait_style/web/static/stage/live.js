@@ -9,6 +9,7 @@ import { set, state } from "../state.js";
 const LONGEST_SIDE = 640;
 const QUALITY = 0.92;
 const COUNTING_MS = 1000;
+const PASSING_MS = 300; // Arrow keys that only pass over this view do not ask for the camera.
 const NO_FACE = "No face in sight. Face the camera, in good light.";
 const ENDED = "The camera was unplugged, or this page may no longer use it.";
 
@@ -105,6 +106,8 @@ export function liveView() {
     set({ live: { waiting: true } });
     let stream;
     try {
+      await new Promise((resume) => setTimeout(resume, PASSING_MS));
+      signal.throwIfAborted();
       stream = await openStream(LONGEST_SIDE);
       signal.throwIfAborted();
       signal.addEventListener("abort", () => closeStream(stream));
