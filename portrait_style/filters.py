@@ -69,4 +69,4 @@ def square(radius: float) -> np.ndarray:
 
 def large_parts(mask: np.ndarray, least_area: float) -> np.ndarray:
     _, parts, statistics, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    return mask & np.take(statistics[:, cv2.CC_STAT_AREA] >= least_area, parts)
+    return mask & (statistics[:, cv2.CC_STAT_AREA] >= least_area)[parts.astype(np.intp)]

@@ -18,6 +18,7 @@ MOST_RETAKES = 100
 MAP_SIDE = 1024
 # How far around a correction the new painting shows, and the softness of every join, in shares of the longer side.
 REACH, SOFTNESS = 0.012, 0.003
+OVERGROWTH = 0.04  # In face sides: how far drawn hair may stand out past the photo's.
 
 
 def read_areas(masks: Sequence[PictureSource], photo: Portrait) -> list[np.ndarray]:
@@ -63,7 +64,8 @@ def _corrected_area(photo: Portrait, uncorrected: Portrait) -> np.ndarray:
     changed = cv2.compare(photo.known_labels, uncorrected.resized(*size).labels, cv2.CMP_NE)
     changed = cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
     small = cv2.compare(cv2.resize(changed, _map_size(photo), interpolation=cv2.INTER_AREA), 0, cv2.CMP_GT)  # type: ignore[call-overload]
-    return cv2.dilate(small, disc(REACH * max(small.shape)))
+    face = max((face.frame.side for face in photo.faces), default=0) / max(photo.rgb.shape[:2])
+    return cv2.dilate(small, disc((REACH + OVERGROWTH * min(face, 0.5)) * max(small.shape)))
 
 
 def _map_size(photo: Portrait) -> tuple[int, int]:

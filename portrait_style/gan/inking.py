@@ -8,9 +8,8 @@ import cv2
 import numpy as np
 
 from portrait_style.engine import Painting, chosen_face, result_size, square_frame
-from portrait_style.filters import disc, sample
+from portrait_style.filters import sample
 from portrait_style.gan.draft.compose import draft_of
-from portrait_style.gan.draft.figure import HAIR_VOLUME
 from portrait_style.gan.draft.sitting import Pose, seated
 from portrait_style.gan.generator import Generator, GeneratorFile, blended
 from portrait_style.gan.look import LOOK_LENGTH, Look, read_look
@@ -63,8 +62,7 @@ class Inking(Generator):
     def in_frame(self, area: np.ndarray, photo: Portrait, styles: Sequence[Style], settings: Settings) -> np.ndarray:
         pose = _pose(photo, Look.unpacked(blended(styles, "look", settings)), settings)
         places = transform(pose.warp(), pose.matrix)
-        drawn = sample(area, transform(places, scaling(photo.rgb.shape[1::-1], area.shape[1::-1])))
-        return cv2.dilate(drawn, disc(HAIR_VOLUME * pose.drawn_heads()[0].unit))  # Drawn hair outgrows the photo's.
+        return sample(area, transform(places, scaling(photo.rgb.shape[1::-1], area.shape[1::-1])))
 
     def translate(self, face: Portrait, prepared: dict[str, np.ndarray]) -> np.ndarray:
         draft = draft_of_crop(face, Look.unpacked(prepared["look"]))

@@ -58,9 +58,7 @@ class DrawnShot(Shot):
         scale = math.sqrt((AVATAR_PIXELS if is_small else PHOTO_PIXELS) / (width * height))
         size = max(round(width * scale), 8), max(round(height * scale), 8)
         grid = transform(pixel_grid(*PLACES), scaling(PLACES, extent))
-        # The generator may widen the map that it moves. On a map and its negative, that cancels out.
-        both = cv2.resize(self._engine.in_frame(np.dstack([grid, -grid]), photo, settings), size)
-        places = (both[..., :2] - both[..., 2:]) / 2
+        places = cv2.resize(self._engine.in_frame(grid, photo, settings), size)
 
         def seen(pixels: np.ndarray, at: np.ndarray = places) -> np.ndarray:
             return sample(pixels, cv2.transform(at, scaling(extent, pixels.shape[1::-1])))

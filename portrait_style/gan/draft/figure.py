@@ -90,4 +90,4 @@ def _trunk(neck: tuple[float, float], chin: float, padding: float) -> np.ndarray
 
 def _joined_to(mask: np.ndarray, roots: np.ndarray) -> np.ndarray:
     count, parts = cv2.connectedComponents(mask.view(np.uint8))
-    return np.take(np.bincount(parts[roots & mask], minlength=count) > 0, parts)
+    return (np.bincount(parts[roots & mask], minlength=count) > 0)[parts.astype(np.intp)]
