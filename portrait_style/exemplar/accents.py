@@ -28,17 +28,23 @@ def head_contrasts(rgb: np.ndarray, face: Face, face_side: float) -> np.ndarray:
 
 
 def accented(
-    colours: np.ndarray, materials: Materials, spared: np.ndarray, resting: np.ndarray, face: Face, wanted: np.ndarray
+    colours: np.ndarray,
+    materials: Materials,
+    spared: np.ndarray,
+    resting: np.ndarray,
+    face: Face,
+    wanted: np.ndarray,
+    power: float = 1,
 ) -> np.ndarray:
     """Both maps are float32: of what may gain contrast but not lose it, and of what has the artwork's already."""
     head, unit = _head(colours, face, materials.unit)
     # A face that is small in the picture has no contrast to spare.
     smallness = np.interp(materials.unit / max(colours.shape), SMALL_FACES, (0.7, 0))
-    least = np.array(LEAST_GAINS) * (1 - smallness) + smallness
-    gains = ((wanted + 0.3) / (_contrasts(_bands(head, unit)) + 0.3)).clip(least, MOST_GAINS)
+    least, most = np.power(LEAST_GAINS, power) * (1 - smallness) + smallness, np.power(MOST_GAINS, power)
+    gains = ((wanted + 0.3) / (_contrasts(_bands(head, unit)) + 0.3)).clip(least, most)
     # Bands overlap, so a gain in one shows in its neighbours too.
     tried = _bands(_regained(head, unit, gains), unit)
-    gains = (gains * (wanted + 0.3) / (_contrasts(tried) + 0.3)).clip(least, MOST_GAINS)
+    gains = (gains * (wanted + 0.3) / (_contrasts(tried) + 0.3)).clip(least, most)
     unit = max(materials.unit, LEAST_FACE_SIDE)
     result = blend(colours, _regained(colours, unit, gains), materials.spread_out(SHARES) * (1 - 0.5 * resting))
     # A beard that faded would be another person's.

@@ -80,7 +80,7 @@ def with_strokes(
     for repainting in repaintings:
         repainting.lay_on(painting, materials.unit)
     if source.contrasts is not None and under.faces:
-        painting = accented(painting, materials, spared, resting, under.faces[0], source.contrasts)
+        painting = accented(painting, materials, spared, resting, under.faces[0], source.contrasts, recipe.accenting)
     return cv2.cvtColor(painting, cv2.COLOR_YCrCb2RGB), gains, tuple(one.inset for one in repaintings)
 
 

@@ -49,6 +49,7 @@ class Recipe:
     looseness: float = 1.0  # Of the brush that paints the underpainting over.
     repainting: float = 0.0  # How far heads are repainted from the artwork's.
     gaudiness: float = 1.0  # A multiplier of how far strokes may stray in hue.
+    accenting: float = 1.0  # A power of the limits within which contrast is brought to the artwork's.
 
 
 def choose_recipe(settings: Settings, face_side: float) -> Recipe:
@@ -66,6 +67,7 @@ def choose_recipe(settings: Settings, face_side: float) -> Recipe:
     weights = WEIGHTS | {"appearance": 0.0 if settings.vgg is None else 0.1}
     weights |= {name: weights[name] * 3.0**nearness for name in ("appearance", "tone", "contrast")}
     fine_guidance = tuple(pulls.tolist())
+    theirs = settings.colours == "artwork"  # With none of the sitter's colours to keep, more can be the artist's.
     return Recipe(
         weights | dict(settings.guide_weights),
         UNIFORMITY * 2.0**-nearness,
@@ -75,6 +77,7 @@ def choose_recipe(settings: Settings, face_side: float) -> Recipe:
         hold=1 + 0.3 * nearness,
         looseness=1.5**-nearness,
         # Features cannot be painted with another brush than the artist's.
-        repainting=(1 - 0.7 * nearness) * max(1 - abs(math.log2(settings.brush)), 0),
-        gaudiness=2.0 if settings.colours == "artwork" else 1.0,
+        repainting=(1 - 0.7 * nearness + 0.6 * theirs) * max(1 - abs(math.log2(settings.brush)), 0),
+        gaudiness=1.0 + theirs,
+        accenting=1 + 0.5 * theirs,
     )
