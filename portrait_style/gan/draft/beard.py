@@ -37,9 +37,11 @@ def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np
     contrasts = np.array([np.average(unlike, weights=part * (beard + 0.1) + 1e-6) for part in parts])
     stubble = np.interp(shown, (0.12, 0.4), (0, 1)) * np.interp(contrasts, (0.1, 0.6), (0.45, 1))
     shadow = np.max([part * np.float32(share) for part, share in zip(parts, stubble, strict=True)], 0)
-    sheet.tint(Shape(window, smooth(shadow, 0.035 * unit) * on_skin * (1 - under_lip)), STUBBLE)
+    sheet.tint(Shape(window, smooth(shadow, 0.05 * unit) * on_skin * (1 - under_lip)), STUBBLE)
 
-    moustache, chin, cheeks = (shown > 0.33) & (contrasts > HAIR_CONTRAST * np.array([0.8, 1, 1]))
+    # Stubble grows everywhere, so a part with bare skin around it is hair, however fair.
+    least = HAIR_CONTRAST * np.append(np.interp(shown[1:], (0.15, 0.4), (0.5, 1)), 1) * (0.8, 1, 1)
+    moustache, chin, cheeks = (shown > 0.33) & (contrasts > least)
     grown = parts[0] * moustache
     if chin:
         # The parser knows that there is a beard, and the photo's colours know its edge.

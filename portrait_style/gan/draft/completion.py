@@ -18,6 +18,9 @@ def completed(probabilities: np.ndarray, head: Head, beyond: np.ndarray) -> np.n
     made_up = step(beyond, 0.045, 0.06)
     at_edge = (beyond > 0) & (beyond < 0.03)
 
+    shaved = beard * step(beyond + 0.6 * np.square(x), 0.2, 0.1) * made_up  # A cut beard is rounded off.
+    skin, beard = skin + shaved, beard - shaved
+
     # A skull closes the head, and hair that reaches further out gets a low, round cap.
     skull = 1 - step(np.hypot(x / 1.2, (y.clip(max=-0.25) + 0.25) / 1.4), 1, 0.03)
     depth = cv2.distanceTransform((behind < 0.5).view(np.uint8), cv2.DIST_L2, 5) / head.unit
