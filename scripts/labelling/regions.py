@@ -36,7 +36,7 @@ from portrait_style.datasets.regions import (
 )
 from portrait_style.filters import disc
 from portrait_style.images import read_picture
-from portrait_style.parsing.geometry import by_triples, view
+from portrait_style.parsing.geometry import by_triples, hull_mask, view
 from portrait_style.parsing.regions import NETWORK_REGIONS
 
 BITS = 1 << np.arange(len(NETWORK_REGIONS))
@@ -137,7 +137,7 @@ def label_sightings(labeller: Labeller, data: Path, parts: Path) -> None:
             bits = labeller.with_beard(portrait, bits, SKIN)
             for kind in kinds & FACIAL_HAIR:
                 zones = beard_zones(face.landmarks, kind, bits.shape)
-                bits[(zones == ANYTHING) & (bits & SKIN > 0)] |= BEARD
+                bits[(zones == ANYTHING) & (bits & SKIN > 0) & hull_mask(face.landmarks, bits.shape)] |= BEARD
                 bits[zones == BEARD] = BEARD
             folder = "braids" if "braids" in kinds else "veils" if rare else "moustaches"
             labeller.save(folder, f"{NAMES[name]}-{file.stem}", portrait.rgb, bits)

@@ -11,7 +11,7 @@ from portrait_style.gan.draft.sheet import Shape, Sheet, Window, oval, step
 from portrait_style.parsing.refine import LIP_TOP, cubic
 
 # In eye distances.
-TUFT_WIDTH = 0.11
+TUFT_WIDTH, LONG_BEARD = 0.11, 0.5
 REACH = np.array([(-1.6, -0.1), (1.6, -0.1), (1.6, 3.2), (-1.6, 3.2)])
 STUBBLE = np.array([0.7, 0.73, 0.76])  # What the thickest leaves of the skin's light.
 HAIR_CONTRAST = 0.42  # In log colour. A beard that is less unlike the cheeks is stubble.
@@ -48,11 +48,19 @@ def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np
         thickest = max(float(np.percentile(unlike[beard > 0.4], 70)), 0.25)
         evidence = step(beard, 0.25, 0.4) * (0.25 + 0.75 * (unlike / thickest).clip(max=1.3)) + 0.25 * parts[1]
         evidence += parts[2] * (0.42 if cheeks else -1)
+        # The shadow under a short beard passes for more of it.
+        below = head.grid(window)[1] - head.points[8, 1]
+        if (beard[below > LONG_BEARD] > 0.5).sum() < 0.08 * unit**2:
+            evidence *= 1 - smooth(sheet.whole(sheet.shape(head.to_pixels(_throat(head))))[window], 0.03 * unit)
         grown = np.maximum(grown, step(smooth(evidence, 0.045 * unit), 0.55, 0.06) * (1 - under_lip))
     grown = grown * on_skin * cv2.dilate(large_parts(grown > 0.5, 0.02 * unit**2).view(np.uint8), disc(1))
     if grown.any():
         colour = _hair_colour(np.exp(Shape(np.s_[:, :], grown * unlike**2).mean_of(logs)) * skin)
         _draw_tufts(sheet, head, Shape(window, grown), parts[0], colour, seed)
+
+
+def _throat(head: Head) -> np.ndarray:
+    return np.vstack([head.jaw * (1.08, 1) + (0, 0.13), REACH[2:]])
 
 
 def _hair_colour(seen: np.ndarray) -> np.ndarray:
