@@ -26,7 +26,8 @@ MOST_CAST = 8.0  # In levels of chroma.
 APART = 48.0  # In grey levels.
 LEAST_SPREAD = 20.0  # Of lightness, within hair or cloth.
 # This share is made good of a face's dimness, up to so many grey levels, and of its light's colour.
-RELIGHTING, MOST_DIMNESS = 0.5, 32.0
+# Against a painting's light ground, dim fair skin would pass for brown, so it is given more.
+RELIGHTING, MOST_DIMNESS, FAIR_TONES = 0.5, (32.0, 48.0), (135, 175)
 # Healthy skin: its least saturation, its hues as angles from Cr to Cb, and how far an artwork may turn it.
 PALEST_SKIN, SKIN_HUES, MOST_TURN = 25.0, (-0.8, -0.42), 0.17
 
@@ -71,7 +72,7 @@ def colour_maps(
 def _in_good_light(mean: np.ndarray, spread: float, tone: np.ndarray) -> np.ndarray:
     """The skin's mean colour, part of the way to the `tone` that it would have in an even, white light."""
     change = tone - mean
-    change[0] = np.clip(change[0] - 0.5 * spread, 0, MOST_DIMNESS)
+    change[0] = np.clip(change[0] - 0.5 * spread, 0, np.interp(tone[0], FAIR_TONES, MOST_DIMNESS))
     return mean + change * RELIGHTING
 
 
@@ -86,6 +87,7 @@ def _colour_map(
         contrast = max(contrast, np.interp(lightness, (100, 160), (1 - 0.2 * palette.bareness, 0)) * (share > 0))
         # Or the eyes would run together in black, and the lit cheek in white.
         contrast = min(contrast, (lightness + 8) / (mean[0] + 1), max((248 - lightness) / (1.6 * spread + 1), 0.6))
+        lightness += 0.5 * share * max(1 - contrast, 0) * spread  # Flatter light lifts the shadows.
     gains = np.diag([contrast, saturation, saturation])
     if (material == SKIN and share < 1) or not share:  # Its lights and shadows are mixed as the artist's are.
         gains[1:, 0] = palette.warmths[material] * contrast * palette.colourfulness * (1 - 0.5 * share)
@@ -125,7 +127,7 @@ def _chroma(material: Region, own: np.ndarray, lightness: float, share: float, p
     if share in (0, 1):
         return own if share else theirs
     if material == SKIN:
-        return medium + (_flesh(own, theirs) - medium) * palette.colourfulness
+        return medium + (_flesh(own, theirs, lightness) - medium) * palette.colourfulness
     theirs, most = medium + (theirs - medium) * (1 - share), MOST_CAST + 60 * (1 - share) ** 3
     # A cast shows more in the dark. It would grey fair hair, and stain the skin within a beard.
     most *= 0.3 if material == BEARD else np.clip(lightness / 120, 0.5, 0.6 if material == HAIR else 1)
@@ -135,13 +137,14 @@ def _chroma(material: Region, own: np.ndarray, lightness: float, share: float, p
     return medium + (tinted - medium) * palette.colourfulness
 
 
-def _flesh(own: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+def _flesh(own: np.ndarray, theirs: np.ndarray, lightness: float) -> np.ndarray:
     """The sitter's chroma, as near the artist's as still reads as healthy skin."""
     ours, artists = complex(*(own - 128)), complex(*(theirs - 128))
     saturation = np.clip(0.4 * abs(ours) + 0.6 * abs(artists), 0.85 * abs(ours), 1.35 * abs(ours))
     saturation = max(saturation, min(PALEST_SKIN, 1.5 * abs(ours)))
     hue = np.angle(ours)
     turn = np.clip(0.7 * np.angle(artists * ours.conjugate()), -MOST_TURN, MOST_TURN)
+    turn *= np.interp(lightness, (130, 175), (0.25, 1))  # The gold of a lit face is brown in a dim one.
     hue = np.clip(hue + turn, min(hue, SKIN_HUES[0]), max(hue, SKIN_HUES[1]))
     return 128 + saturation * np.array([np.cos(hue), np.sin(hue)])
 
