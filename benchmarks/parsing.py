@@ -25,18 +25,22 @@ HARD_SIZE = (480, 360)
 LIGHTS = {"a quarter of the exposure": (0.25, 0.25, 0.25), "warm": (1.2, 0.9, 0.5), "cool": (0.65, 0.9, 1.25)}
 
 
-def region_scores(folder: Path, scheme: str, wanted: dict[str, list[int]]) -> None:
-    """IoU with pixels pooled. A pixel whose label allows regions both in and out of a class is left out."""
+def region_scores(folder: Path, scheme: str, wanted: dict[str, list[int]], masks: Path | None = None) -> None:
+    """IoU with pixels pooled. A pixel whose label allows regions both in and out of a class is left out.
+
+    `masks` holds another method's NAME.png, white for the person, to score in our place.
+    """
     counts: dict[str, np.ndarray] = defaultdict(lambda: np.zeros((len(wanted), 2)))
     pictures: dict[str, int] = defaultdict(int)
     for file in labelled_pictures(folder):
         portrait, allowed = ps.parse(file), read_allowed_regions(file, scheme)
+        found = read_picture(masks / f"{file.stem}.png").rgb[..., 0] // 128 if masks else portrait.coarse
         for group in ("all", skin_tone(portrait) if portrait.faces else "no face"):
             pictures[group] += 1
             for row, coarse in zip(counts[group], wanted.values(), strict=True):
                 bits = sum(1 << channel for channel, region in enumerate(NETWORK_REGIONS) if COARSE[region] in coarse)
                 truth, other = allowed & bits > 0, allowed & (ANYTHING - bits) > 0
-                guess = np.isin(portrait.coarse, coarse)
+                guess = np.isin(found, coarse)
                 row += (guess & truth & ~other).sum(), ((guess | truth) & (truth != other)).sum()
     for group, rows in sorted(counts.items()):
         scores = ", ".join(f"{name} {both / either:.3f}" for name, (both, either) in zip(wanted, rows, strict=True))
@@ -130,11 +134,12 @@ if __name__ == "__main__":
     for name in ("celebamask", "person", "landmarks", "pictures", "skin"):
         parser.add_argument(f"--{name}", type=Path, nargs="*", default=[])
     parser.add_argument("--harder", action="store_true", help="degrade the landmarks' pictures first")
+    parser.add_argument("--masks", type=Path, help="score these masks of --person's pictures, not ours")
     given = parser.parse_args()
     for folder in given.celebamask:
         region_scores(folder, "celebamask", {"skin": [1], "hair": [2], "cloth": [3]})
     for folder in given.person:
-        region_scores(folder, "person", {"person": [1, 2, 3]})
+        region_scores(folder, "person", {"person": [1, 2, 3]}, given.masks)
     for path in given.landmarks:
         landmark_scores(path, given.harder)
     for folder in given.pictures:
