@@ -148,7 +148,7 @@ def read_arguments() -> argparse.Namespace:
     add("--references", type=Path, required=True, help="held-out anime faces")
     add("--width", type=float, default=0.125)
     add("--size", type=int, default=32, choices=LEARNED_SIZES)
-    add("--steps", type=int, default=2000)
+    add("--steps", type=int, default=1500)
     add("--batch", type=int, default=4)
     add("--rate", type=float, default=5e-4)
     add("--seeds", type=int, default=2)

@@ -91,7 +91,8 @@ class PaperGanTask(GanTask):
             photo_codes, anime_codes = self.generator.encode(pictures).chunk(2)
             pairs = [(photos, photo_codes), (anime, photo_codes)][: len(self.judged)]
             pairs += [(anime, anime_codes), (photos, anime_codes)]
-            made = self.generator.draw(*(torch.cat(parts) for parts in zip(*pairs, strict=True)))
+            maps, codes = (torch.cat(parts) for parts in zip(*pairs, strict=True))
+            made = self.generator.draw(maps, codes)
         return {"photo": made[: -2 * batch], "anime": made[-2 * batch :]}
 
     def discriminator_losses(self, real: Batches, drawn: Batches) -> Statistics:
