@@ -13,13 +13,12 @@ from portrait_style.datasets.avatars import read_aligned
 from portrait_style.datasets.bank import load_all, to_device, view_points
 from portrait_style.datasets.filters import blur, channels_last, resample
 from portrait_style.datasets.sampler import Sampler, constant, smooth_noise
-from portrait_style.filters import blend, disc, smooth
-from portrait_style.gan.tracing import WIDEST_LINE, traced, with_its_lines
+from portrait_style.filters import smooth
+from portrait_style.gan.tracing import traced, with_its_lines
 from portrait_style.networks.architecture import DRAFT_SIZE
 
 # Each channel of the darkest skin, as a share of anime's.
 DARKEST_SKIN = (0.36, 0.26, 0.22)
-BRIGHTEST_HALO = 36  # In grey levels.
 
 
 class DraftBank:
@@ -62,20 +61,9 @@ def _sharpness(file: Path) -> float:
     return float((grey - smooth(grey, 0.7)).std() / ((grey - smooth(grey, 2.5)).std() + 1))
 
 
-def without_halos(drawing: np.ndarray) -> np.ndarray:
-    """Sharpened stills have a faint light rim beside each line, which the generator would learn to draw."""
-    unlined = cv2.morphologyEx(drawing, cv2.MORPH_CLOSE, disc(WIDEST_LINE / 2))
-    rims = cv2.morphologyEx(unlined, cv2.MORPH_TOPHAT, disc(WIDEST_LINE))
-    # What stands out more is a highlight.
-    faint = rims.max(2) < BRIGHTEST_HALO
-    near_lines = cv2.dilate(((unlined - drawing).min(2) > BRIGHTEST_HALO).view(np.uint8), disc(WIDEST_LINE))
-    share = smooth((near_lines * faint).astype(np.float32), 0.8)
-    return blend(drawing, np.minimum(drawing, unlined - rims), share)
-
-
 def _layers(file: Path) -> np.ndarray:
     """The drawing, its flat colours, its lines and its skin."""
-    drawing = without_halos(read_aligned(file, DRAFT_SIZE))
+    drawing = read_aligned(file, DRAFT_SIZE)
     colours, taken = traced(drawing)
     lines = taken.mean(2, dtype=np.float32)
     # All drawings' lines are made equally dark, so that the style code must tell how dark they were.
@@ -114,7 +102,7 @@ def _rough_colours(colours: Tensor) -> Tensor:
 def _rough_lines(lines: Tensor) -> Tensor:
     """Soft, shaky, uneven, with gaps and among specks."""
     each, side = Sampler.per_picture(lines), lines.shape[-1]
-    lines = _wobbled(lines, 5, each.uniform(0.1, 0.6))
+    lines = _wobbled(lines, 5, each.uniform(0.05, 0.45))
     lines = lines * (1 + smooth_noise(lines, 1, side // 4) * each.uniform(0.05, 0.45)).clamp(0, 1.2)
     specks = (smooth_noise(lines, 1, side // 2) - 1.5).relu() * each.uniform(-0.3, 0.6).relu()
     return blur(lines + specks, 0.55).lerp(blur(lines, 1.0), each.uniform())

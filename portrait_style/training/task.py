@@ -116,15 +116,15 @@ class Task(nn.Module):
         optimizer.step()
 
     @torch.no_grad()
-    def update_average(self, network: nn.Module, weight: float, hasten: bool = True) -> None:
-        """With `hasten`, the first steps count for more, so that a short run's average forgets where it began."""
+    def update_average(self, network: nn.Module, weight: float) -> None:
+        """The first steps count for more, so that a short run's average forgets where it began."""
         ours, theirs = (
             [tensor for tensor in module.state_dict().values() if tensor.is_floating_point()]
             for module in (self.average, network)
         )
         self.updates += 1
         moves = torch._foreach_sub(theirs, ours)
-        torch._foreach_mul_(moves, (10 * hasten / (self.updates + 9)).clamp(min=weight))
+        torch._foreach_mul_(moves, (10 / (self.updates + 9)).clamp(min=weight))
         torch._foreach_add_(ours, moves)
 
     def mixed_precision(self) -> torch.autocast:
