@@ -43,7 +43,7 @@ class ExemplarShot(Shot):
             shown: Portrait, artwork: Artwork, size: tuple[int, int], settings: Settings, trace: Trace, _: object
         ) -> np.ndarray:
             strokes = self._strokes.setdefault(artwork, Strokes(artwork))
-            return strokes.paint(shown.resized(*size), motion, True, settings, trace)
+            return strokes.paint(shown.resized(*size), motion, settings, trace)
 
         side = self._working_side(photo, settings)
         if side < max(result_size(photo, settings)):

@@ -43,13 +43,8 @@ class Strokes:
         self._strain: np.ndarray | None = None  # What the flow has done to each place since it was painted.
         self._half_source: list[np.ndarray] = []
         self._layers: list[Layer] = []
-        # The last key frame's painting, and from each pixel to its place there.
-        self._key: np.ndarray
-        self._offsets: np.ndarray
 
-    def paint(
-        self, photo: Portrait, motion: Motion | None, is_key: bool, settings: Settings, trace: Trace
-    ) -> np.ndarray:
+    def paint(self, photo: Portrait, motion: Motion | None, settings: Settings, trace: Trace) -> np.ndarray:
         size = photo.rgb.shape[1::-1]
         if self._placement is None or motion is None or self._outgrown(photo, self._placement):
             self._placement, self._placed_for_face = place(photo, self._artwork, settings), bool(photo.faces)
@@ -59,25 +54,21 @@ class Strokes:
             self._field = motion.carry_field(self._field)
             self._strain = motion.strain() + (0 if self._strain is None else motion.carry(self._strain))
             self._layers = [layer.carried(motion, size) for layer in self._layers]
-        grid = pixel_grid(*size)
-        if is_key or motion is None or self._field is None:
-            random = np.random.default_rng(settings.seed)
-            self._layers = [layer.evened(size, random) for layer in self._layers]
-            painted = compose(
-                photo,
-                self._artwork,
-                settings,
-                trace,
-                placement=self._placement,
-                layers=self._layers,
-                synthesizer=self._synthesize,
-            )
-            assert self._field is not None
-            # A vote knows whole pixels only, so slow movement would go in jerks.
-            self._key, self._offsets = painted.picture, cv2.blur(self._field - np.rint(self._field), (5, 5))
-        else:
-            self._offsets = motion.carry(self._offsets) + (motion.origins(grid.shape[1::-1]) - grid)
-        return as_sharp_as(self._key, sample(self._key, grid + self._offsets, cv2.INTER_CUBIC))
+        random = np.random.default_rng(settings.seed)
+        self._layers = [layer.evened(size, random) for layer in self._layers]
+        painted = compose(
+            photo,
+            self._artwork,
+            settings,
+            trace,
+            placement=self._placement,
+            layers=self._layers,
+            synthesizer=self._synthesize,
+        )
+        assert self._field is not None
+        # A vote knows whole pixels only, so slow movement would go in jerks.
+        offsets = cv2.blur(self._field - np.rint(self._field), (5, 5))
+        return as_sharp_as(painted.picture, sample(painted.picture, pixel_grid(*size) + offsets, cv2.INTER_CUBIC))
 
     def _outgrown(self, photo: Portrait, placement: Placement) -> bool:
         zoomed = abs(math.log(photo.face_side / placement.unit)) > math.log(MOST_ZOOM)

@@ -8,6 +8,7 @@ import numpy as np
 
 from portrait_style.exemplar.brushwork import interior
 from portrait_style.exemplar.colouring import colour_maps, own_shares
+from portrait_style.exemplar.complexions import complexion_shifts
 from portrait_style.exemplar.features import clear_eyes, clear_mouths, crisp, shade_under_chins
 from portrait_style.exemplar.limbs import with_limbs
 from portrait_style.exemplar.materials import BACKGROUND, BEARD, GROUPS, MATERIALS, SKIN, Materials, among
@@ -73,6 +74,13 @@ def underpaint(photo: Portrait, unit: float, palette: Palette, settings: Setting
         cv2.copyTo(restated, (groups == material).view(np.uint8), sitter)
     if SKIN in maps and SKIN in materials.masks:
         cv2.copyTo(_as_flesh(sitter, materials, maps[SKIN][0, 0], palette), (groups == SKIN).view(np.uint8), sitter)
+        if len(photo.faces) > 1 and 0 < shares[SKIN] < 1:
+
+            def alone(face: Face, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
+                return colour_maps({SKIN: (mean, spread)}, [face], shares, scene, palette)[SKIN]
+
+            shifts = complexion_shifts(colours, labels == SKIN, photo.faces, maps[SKIN], alone)
+            cv2.add(sitter, shifts, sitter, (groups == SKIN).view(np.uint8), cv2.CV_8U)
     sitter = _shaded(sitter, palette)
     ground = _shaded(cv2.transform(_in_shapes(ground, unit), maps.get(BACKGROUND, np.eye(3, 4))), palette)
     backdrop = (

@@ -206,3 +206,18 @@ def test_a_face_takes_the_artworks_outlines_but_no_scars(portrait, artwork):
     edge = outline(sitter) & (cv2.dilate(face.view(np.uint8), np.ones((41, 41), np.uint8)) > 0)
     assert repainted[edge].mean() > plain[edge].mean() + 1
     assert repainted[face & inner(sitter, Region.SKIN)].max() < 80
+
+
+def test_a_dark_sitter_is_not_paled_by_fair_company(portrait, monkeypatch):
+    dark = dimmed(portrait, portrait.coarse == 1, (0.5, 0.4, 0.33))
+    width, skin = dark.shape[1], inner(portrait, Region.SKIN)
+    tones = np.float32([(110, 75, 55), (225, 180, 155)])
+    monkeypatch.setattr(Face, "skin_colour", property(lambda face: tones[int(face.frame.x > width)]))
+
+    def first_of(*people):
+        faces = [Face(portrait.faces[0].landmarks + np.float32((place * width, 0))) for place in range(len(people))]
+        labels = np.hstack([portrait.labels] * len(people))
+        group = ps.Portrait(Picture(np.hstack(people)), tuple(faces), known_labels=labels)
+        return lab(np.array(ps.stylize(group, "sketch"))[:, :width], skin)[0]
+
+    assert abs(first_of(dark, portrait.rgb, portrait.rgb) - first_of(dark)) < 5
