@@ -30,11 +30,15 @@ LEAST_FACE_SIDE = 150
 STROKE_WEIGHT, BOLD_STROKES = 9.0, 12.0  # The style's weight for strokes of that many grey levels or more.
 
 
+def working_scale(photo: Portrait, size: tuple[int, int], pixels: tuple[int, int], least_face_side: float) -> float:
+    """Takes `size` to the usual number of `pixels`, or towards the most, to give a small face room."""
+    usual, most = (math.sqrt(limit / math.prod(size)) for limit in pixels)
+    return min(max(usual, least_face_side / (photo.face_side * size[0] / photo.rgb.shape[1])), most)
+
+
 def working_size(photo: Portrait, size: tuple[int, int]) -> tuple[int, int]:
     """The size to compose at, for a result of `size`."""
-    pixels, face_side = size[0] * size[1], photo.face_side * size[0] / photo.rgb.shape[1]
-    usual, most = (math.sqrt(limit / pixels) for limit in WORKING_PIXELS)
-    scale = min(max(usual, LEAST_FACE_SIDE / face_side), most)
+    scale = working_scale(photo, size, WORKING_PIXELS, LEAST_FACE_SIDE)
     return size if scale > 0.8 else (max(round(size[0] * scale), 1), max(round(size[1] * scale), 1))
 
 

@@ -1,14 +1,12 @@
 """A shot of video in the exemplar engine: each artwork's strokes stay on what they were painted on."""
 
-import math
-
 import cv2
 import numpy as np
 
 from portrait_style.engine import KeyPainting, Shot, chosen_face, result_size, square_frame
 from portrait_style.exemplar.artwork import Artwork
 from portrait_style.exemplar.layers import Layers, paint_layers
-from portrait_style.exemplar.painting import LEAST_FACE_SIDE
+from portrait_style.exemplar.painting import LEAST_FACE_SIDE, working_scale
 from portrait_style.exemplar.recolouring import Recolouring
 from portrait_style.exemplar.strokes import Strokes
 from portrait_style.motion import Motion
@@ -54,9 +52,8 @@ class ExemplarShot(Shot):
         """It holds through the shot, as the strokes do."""
         if self._side is None:
             size = result_size(photo, settings)
-            usual, most = (math.sqrt(limit / math.prod(size)) for limit in WORKING_PIXELS)
-            roomy = 0 if settings.avatar else LEAST_FACE_SIDE / (photo.face_side * size[0] / photo.rgb.shape[1])
-            self._side = round(max(size) * min(max(usual, roomy), most, 1))
+            scale = working_scale(photo, size, WORKING_PIXELS, 0 if settings.avatar else LEAST_FACE_SIDE)
+            self._side = round(max(size) * min(scale, 1))
         return self._side
 
 

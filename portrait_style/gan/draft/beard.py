@@ -51,7 +51,7 @@ def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np
         # The shadow under a short beard passes for more of it.
         below = head.grid(window)[1] - head.points[8, 1]
         if (beard[below > LONG_BEARD] > 0.5).sum() < 0.08 * unit**2:
-            evidence *= 1 - smooth(sheet.whole(sheet.shape(head.to_pixels(_throat(head))))[window], 0.03 * unit)
+            evidence *= 1 - smooth(sheet.union([head.to_pixels(_throat(head))])[window], 0.03 * unit)
         grown = np.maximum(grown, step(smooth(evidence, 0.045 * unit), 0.55, 0.06) * (1 - under_lip))
     grown = grown * on_skin * cv2.dilate(large_parts(grown > 0.5, 0.02 * unit**2).view(np.uint8), disc(1))
     if grown.any():

@@ -61,8 +61,7 @@ def clean_masks(sitting: Sitting, sheet: Sheet) -> Masks:
     skin, behind = skin + beard + glasses * near_faces, behind + glasses * (1 - near_faces)
     # Eyes show through a fringe, and the landmarks settle a doubtful jaw.
     skin, hair = skin + hair * eyes + faces * (behind + 0.35 * cloth), hair * (1 - eyes)
-    regions = largest([smooth(part, 0.025 * unit) for part in (behind, skin, hair, cloth, hat)])
-    parsed = regions.copy()
+    parsed = regions = largest([smooth(part, 0.025 * unit) for part in (behind, skin, hair, cloth, hat)])
     if sitting.alone:
         regions = as_figure(regions, beard > 0.3, sitting, sheet)
     regions = _without_specks(regions, unit)
