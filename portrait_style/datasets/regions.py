@@ -9,8 +9,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn import functional as F
 
-from portrait_style.datasets.bank import Mixture, PictureBank, load_all, to_device
+from portrait_style.datasets.bank import Mixture, PictureBank, load_all, to_device, view_points
+from portrait_style.datasets.filters import blur
+from portrait_style.datasets.sampler import Sampler, constant
 from portrait_style.errors import InputError
 from portrait_style.images import list_pictures, read_labels
 from portrait_style.images.decoding import decode_file
@@ -18,6 +22,7 @@ from portrait_style.images.metadata import upright
 from portrait_style.parsing.regions import CHANNELS, NETWORK_REGIONS, PALETTE
 
 STORED_SIDE = 320
+SCENE_SHARE = 0.2  # Of the pictures: those with the most background lend it to others.
 BACKGROUND, SKIN, HAIR, CLOTH, HAT, GLASSES, BEARD = (1 << channel for channel in range(len(NETWORK_REGIONS)))
 ANYTHING = (1 << len(NETWORK_REGIONS)) - 1
 
@@ -63,6 +68,26 @@ class RegionBank:
         sized = list(zip(items, self.pictures.sizes.tolist(), strict=True))
         self.allowed = to_device(load_all(lambda one: _stored_labels(*one[0], *one[1]), sized), device)
         self.mixture = Mixture([len(pictures) for pictures in listed], device)
+        openness = (self.allowed[:, 0, ::8, ::8] == BACKGROUND).sum((1, 2))
+        self._scenes = openness.argsort(descending=True)[: int(SCENE_SHARE * len(items)) + 1]
+
+    def bits(self, index: Tensor, grid: Tensor, padding: str) -> Tensor:
+        """uint8 (N, 1, H, W): the regions that are allowed at each place of `grid`."""
+        return F.grid_sample(self.allowed[index].float(), grid, "nearest", padding, align_corners=False).byte()
+
+    def backgrounds(self, count: int, size: int) -> Tensor:
+        """Pictures of nobody: the upper corner of one, mirrored about itself, with its sitter's place filled in."""
+        device = self.allowed.device
+        index = self._scenes[Sampler(count, device).index(len(self._scenes))]
+        each, axes = Sampler(count, device, (1, 1, 1)), Sampler(count, device, (1, 1, 2))
+        unfolded = view_points(size, device) * each.log_uniform(0.4, 1.2) + axes.uniform(-0.5, 0.5)
+        extent = constant((0.55, 1.0), device)
+        sides = torch.where(axes.uniform() < constant((0.5, 0.0), device), -1, 1)
+        grid = (extent - (unfolded.remainder(2 * extent) - extent).abs() - 1) * sides
+        pictures, empty = self.pictures.sample(index, grid, "border"), self.bits(index, grid, "border") == BACKGROUND
+        empty = (blur(empty.float(), 2) * 2 - 1).relu()
+        mean = (pictures * empty).sum((2, 3), keepdim=True) / (empty.sum((2, 3), keepdim=True) + 1)
+        return mean.lerp(pictures, empty)
 
 
 def _stored_labels(picture: Path, scheme: str, width: float, height: float) -> np.ndarray:

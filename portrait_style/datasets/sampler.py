@@ -47,16 +47,18 @@ def smooth_noise(pictures: Tensor, channels: int, cells: int) -> Tensor:
     return F.interpolate(coarse, pictures.shape[2:], mode="bilinear")
 
 
-def on_some(pictures: Tensor, *changes: tuple[float, Callable[[Tensor], Tensor]]) -> Tensor:
+def on_some(pictures: Tensor, *changes: tuple[float, Callable[..., Tensor]], beside: Tensor | None = None) -> Tensor:
     """Apply each change to its random share of the pictures, computing it for no more than those.
 
-    No picture gets two of the changes, unless the batch is too small to go round.
+    No picture gets two of the changes, unless the batch is too small to go round. A change is also given its
+    pictures' rows of `beside`.
     """
     order = torch.rand(len(pictures), device=pictures.device).argsort()
     for share, change in changes:
         count = math.ceil(share * len(pictures))
         before = pictures[order[:count]]
+        changed = change(before) if beside is None else change(before, beside[order[:count]])
         kept = Sampler.per_picture(before).happens(share * len(pictures) / count)
-        pictures = pictures.index_copy(0, order[:count], torch.where(kept, change(before).clamp(0, 1), before))
+        pictures = pictures.index_copy(0, order[:count], torch.where(kept, changed.clamp(0, 1), before))
         order = order.roll(-count)
     return pictures
