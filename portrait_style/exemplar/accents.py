@@ -14,8 +14,8 @@ from portrait_style.parsing.geometry import crop
 SIGMAS = (0.006, 0.016, 0.05, 0.14)  # In face sides: where one band of detail ends and the next begins.
 LEAST_FACE_SIDE = 110  # A smaller face has the bands of one this size.
 # By band, for lightness and for chroma.
-LEAST_GAINS = ((0.8, 0.5), (0.6, 0.55), (0.65, 0.65), (0.75, 0.75))
-MOST_GAINS = ((2.0, 1.2), (1.5, 1.3), (1.5, 1.3), (1.4, 1.3))
+LEAST_GAINS = ((0.7, 0.4), (0.55, 0.45), (0.6, 0.55), (0.65, 0.6))
+MOST_GAINS = ((2.0, 1.6), (1.65, 1.7), (1.6, 1.7), (1.5, 1.6))
 SMALL_FACES = (0.11, 0.2)  # A face's side over the picture's.
 HEAD, MEASURED_SIDE = 1.45, 224  # In face sides, and at most in pixels.
 SHARES = {BACKGROUND: 0.6, SKIN: 1.0, HAIR: 1.0, CLOTH: 0.7, HAT: 0.8, BEARD: 1.0}

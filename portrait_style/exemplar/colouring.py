@@ -17,17 +17,19 @@ OWN_SHARES = {
     "photo": dict.fromkeys(MATERIALS, 1.0),
 }
 # Complexions, and the share of the paper's lightness that a drawing leaves of each.
-COMPLEXIONS, DRAWN_SKINS = (60, 120, 175), (0.54, 0.72, 1.0)
+COMPLEXIONS, DRAWN_SKINS = (60, 125, 178), (0.52, 0.7, 1.0)
 # Hair and beards stay darker than the skin, by at least this power of their ratio in the photo.
 DEPTHS = {HAIR: 0.6, BEARD: 0.9}
 # How much of each material's darkness a drawing shows.
 DRAWN_SHADES = {BACKGROUND: 0.25, SKIN: 0.65, HAIR: 0.9, CLOTH: 0.55, HAT: 0.55, BEARD: 1.0}
+THIN_BEARDS = (0.35, 0.7, 0.85, 1.0)  # A beard's lightness over the skin's. A lighter one is grey or white.
 MOST_CAST = 8.0  # In levels of chroma.
 APART = 48.0  # In grey levels.
 LEAST_SPREAD = 20.0  # Of lightness, within hair or cloth.
 # This share is made good of a face's dimness, up to so many grey levels, and of its light's colour.
 # Against a painting's light ground, dim fair skin would pass for brown, so it is given more.
 RELIGHTING, MOST_DIMNESS, FAIR_TONES = 0.5, (32.0, 48.0), (135, 175)
+GLARE = 25.0  # Dark skin that is lighter than its tone by more than this is overexposed.
 # Healthy skin: its least saturation, its hues as angles from Cr to Cb, and how far an artwork may turn it.
 PALEST_SKIN, SKIN_HUES, MOST_TURN = 25.0, (-0.8, -0.42), 0.17
 
@@ -52,6 +54,9 @@ def colour_maps(
         tones = np.array([[face.skin_colour for face in faces]], np.uint8)
         tone = cv2.cvtColor(tones, cv2.COLOR_RGB2YCrCb)[0].mean(0)
         own[SKIN] = _in_good_light(own[SKIN], found[SKIN][1][0], tone)
+        for material in own.keys() & {HAIR, BEARD}:  # Or stubble would stay blue on a face that was warmed.
+            lit = min(own[material][0] / (found[SKIN][0][0] + 1), 1)
+            own[material][1:] += (own[SKIN] - found[SKIN][0])[1:] * lit
         complexion = 0.3 * own[SKIN][0] + 0.7 * tone[0]
     for material, colour in own.items():
         colour[0] = _lightness(material, colour[0], complexion, shares[material], palette)
@@ -63,6 +68,10 @@ def colour_maps(
         material: _colour_map(material, mean, own[material], spread[0], shares[material], scene, palette)
         for material, (mean, spread) in found.items()
     }
+    if SKIN in maps and BEARD in maps and shares[SKIN]:
+        # A beard that is nearly as light as the skin is mostly skin.
+        thinness = np.interp(found[BEARD][0][0] / (found[SKIN][0][0] + 1), THIN_BEARDS, (0, 1, 1, 0))
+        maps[BEARD][1:] += (maps[SKIN] - maps[BEARD])[1:] * thinness
     if SKIN in maps and BACKGROUND in maps:
         behind, face = (maps[one] @ (*found[one][0], 1) for one in (BACKGROUND, SKIN))
         maps[BACKGROUND][:, 3] += _set_apart(behind, face, palette) * (1 - shares[BACKGROUND])
@@ -73,6 +82,7 @@ def _in_good_light(mean: np.ndarray, spread: float, tone: np.ndarray) -> np.ndar
     """The skin's mean colour, part of the way to the `tone` that it would have in an even, white light."""
     change = tone - mean
     change[0] = np.clip(change[0] - 0.5 * spread, 0, np.interp(tone[0], FAIR_TONES, MOST_DIMNESS))
+    change[0] -= np.clip(mean[0] - tone[0] - GLARE, 0, MOST_DIMNESS[1]) * np.interp(tone[0], FAIR_TONES, (1, 0))
     return mean + change * RELIGHTING
 
 

@@ -11,11 +11,14 @@ from portrait_style.exemplar.palette import Palette
 from portrait_style.filters import blend, disc, smooth, square
 from portrait_style.motion import ramp
 from portrait_style.parsing.faces import Face
-from portrait_style.parsing.geometry import EYES, hull_mask
-from portrait_style.parsing.refine import cubic
+from portrait_style.parsing.geometry import hull_mask
+from portrait_style.parsing.refine import EYE_CURVES, SUBPIXEL_BITS, cubic, fixed_point
 from portrait_style.parsing.regions import Region
 
 MOST_EYE_GAIN = 2.2
+OPENINGS = (0.025, 0.05)  # In face sides: from lid to lid, for a slit and for an open eye.
+PALEST_IRIS = 0.2  # Of the way from the darkest paint to the skin.
+LASHES = 0.65  # And how far an upper lid is taken the other way.
 MOST_GLOSS = 20  # In grey levels.
 WHITENING = 0.45  # The share of their chroma that the whites of eyes, and teeth, lose.
 CHIN_SHADOW = 0.2  # The least share by which a neck differs from its chin.
@@ -34,30 +37,47 @@ def crisp(colours: np.ndarray, radius: float) -> np.ndarray:
 def clear_eyes(
     colours: np.ndarray, seen: np.ndarray, labels: np.ndarray, faces: Sequence[Face], palette: Palette
 ) -> None:
-    """In place, each open eye gets the medium's range of lightness. `seen` is the photo."""
-    for face, eye in itertools.product(faces, EYES):
-        points, side = face.landmarks[eye], face.frame.side
+    """In place, each eye gets the medium's range of lightness, a dark iris and a firm lid. `seen` is the photo."""
+    for face, (upper, lower) in itertools.product(faces, EYE_CURVES):
+        points, side = face.landmarks[upper + lower], face.frame.side
         x0, y0 = np.maximum(points.min(0) - 0.12 * side, 0).astype(int)
         x1, y1 = np.maximum(points.max(0) + 0.12 * side + 1, 0).astype(int)
         window = np.s_[y0:y1, x0:x1]
         if (labels[window] == Region.IRIS).any() and (labels[window] == Region.EYE).any():
             now, light = colours[window].astype(np.float32), seen[window][..., 0].astype(np.float32)
-            colours[window] = _clear_eye(now, light, labels[window], side, palette).clip(0, 255)
+            lids = (points - (x0, y0)).reshape(2, -1, 2)
+            colours[window] = _clear_eye(now, light, labels[window], lids, side, palette).clip(0, 255)
 
 
-def _clear_eye(now: np.ndarray, light: np.ndarray, labels: np.ndarray, side: float, palette: Palette) -> np.ndarray:
+def _clear_eye(
+    now: np.ndarray, light: np.ndarray, labels: np.ndarray, lids: np.ndarray, side: float, palette: Palette
+) -> np.ndarray:
     opening = among(labels, (Region.EYE, Region.IRIS))
     dark, white = np.percentile(light[opening > 0], (6, 92))
     around = float(np.percentile(now[..., 0], 75))
-    darkest = min(palette.darkest + 0.1 * dark, 0.4 * around)
-    whitest = min(around + 25 + 0.1 * (255 - around), max(palette.paper, around + 10))
+    darkest = min(palette.darkest + 0.1 * dark, 0.25 * around)
+    # The lightest thing in a slit is a lid or a glint, which must not be taken for the white.
+    openness = np.interp(np.linalg.norm((lids[0] - lids[1])[1:3].mean(0)) / side, OPENINGS, (0, 1))
+    whitest = min(around + 25 + 0.1 * (255 - around), max(palette.paper, around + 10)) * (0.7 + 0.3 * openness)
     gain = min((whitest - darkest) / (white - dark + 1), MOST_EYE_GAIN)
     cleared = now.copy()
-    cleared[..., 0] = (darkest + (light - dark) * gain).clip(0.6 * darkest, whitest + 25)
-    _whiten(cleared, ramp(light, dark, white + 1) * (labels == Region.EYE), palette)
+    lightness = (darkest + (light - dark) * gain).clip(0.6 * darkest, whitest + 25)
+    iris = labels == Region.IRIS
+    fading = max(np.median(lightness[iris]) - darkest - PALEST_IRIS * (around - darkest), 0)
+    cleared[..., 0] = (lightness - fading * _soft(iris, side)).clip(0.6 * darkest)
+    _whiten(cleared, ramp(light, dark, white + 1) * (labels == Region.EYE) * openness, palette)
     # The lids only darken, or a pale ring would form around them.
-    lids = _soft(cv2.dilate(opening, disc(0.01 * side)), side)
-    return blend(now, cleared, np.where(cleared[..., 0] < now[..., 0], lids, _soft(opening, side)))
+    rim = _soft(cv2.dilate(opening, disc(0.01 * side)), side)
+    cleared = blend(now, cleared, np.where(cleared[..., 0] < now[..., 0], rim, _soft(opening, side)))
+    lashes = np.zeros_like(opening)
+    cv2.polylines(
+        lashes, [fixed_point(cubic(lids[0]))], False, 255, max(round(0.011 * side), 1), cv2.LINE_AA, SUBPIXEL_BITS
+    )
+    lashes = (
+        smooth(lashes * np.float32(LASHES / 255 * min(side / 120, 1) * (1 - 0.7 * palette.drawn)), 0.005 * side) * rim
+    )
+    cleared[..., 0] -= (cleared[..., 0] - darkest).clip(0) * lashes
+    return cleared
 
 
 def clear_mouths(

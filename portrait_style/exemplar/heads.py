@@ -1,4 +1,4 @@
-"""Paints each head once more from the artwork's own, so that brows, lips, locks and edges are in the artist's hand.
+"""Paints each face once more from the artwork's own, so that its skin, brows, lips and edges are in the artist's hand.
 
 Other strokes lie on top of the photo's detail. These take its place, so here the guides follow the photo closely.
 Only fine marks are exchanged, which leaves the sitter's colours and modelling.
@@ -11,7 +11,7 @@ import numpy as np
 
 from portrait_style.exemplar.brushwork import STROKE_GAIN
 from portrait_style.exemplar.head_source import SIDE, Head, boldness_of, fine_marks, head_guides
-from portrait_style.exemplar.materials import BACKGROUND, BEARD, CLOTH, GROUPS, HAIR, SKIN, Materials, among
+from portrait_style.exemplar.materials import BACKGROUND, CLOTH, GROUPS, SKIN, Materials, among
 from portrait_style.exemplar.presets import Recipe
 from portrait_style.exemplar.source import Inset
 from portrait_style.exemplar.underpainting import Underpainting
@@ -27,8 +27,9 @@ STYLE_WEIGHT, UNIFORMITY, EMPHASIS = 8.0, 9000.0, 1.3
 EFFORTS = (Effort(1, 1, 4, 0.3), Effort(2, 1, 8, 0.6, 0.5), Effort(3, 1, 32, 1, 0.5), Effort(4, 1, None, 2, 0.5))
 LARGE_FACE = 190  # In pixels. Above this the finest level is too fine to need a search.
 
-# How far each region is repainted. No artwork can be trusted to have the sitter's gaze, teeth or glasses.
-SHARES = {SKIN: 1.0, HAIR: 1.0, BEARD: 0.6, Region.BROW: 0.65, Region.NOSE: 0.55, Region.UPPER_LIP: 0.8}
+# How far each region is repainted. No artwork can be trusted to have the sitter's gaze, teeth or glasses,
+# and hair would lose its direction and its curl.
+SHARES = {SKIN: 1.0, Region.BROW: 0.65, Region.NOSE: 0.55, Region.UPPER_LIP: 0.8}
 SHARES |= {Region.LOWER_LIP: 0.8, Region.EYE: 0.2, Region.IRIS: 0.2, Region.MOUTH: 0.1, Region.GLASSES: 0.1}
 OUTLINE_SHARE, WASH_SHARE = 0.6, 0.4
 WHOLE = 0.78  # In face sides: beyond this radius it fades out.
@@ -36,7 +37,6 @@ SMALL_FACES = (55, 100)  # In pixels: a patch would be larger than an eye.
 # The strokes on an artwork's skin, in grey levels, and how much it repaints. A blended one would leave a soft photo,
 # and a very rough one a rash.
 STROKES, STROKE_SHARES = (1.8, 5.8, 7.5, 11), (0.35, 1, 1, 0.5)
-HAIR_AREAS = (0.03, 0.15)  # In squared face sides: an artwork with less has no locks to give.
 
 MOST_BOLDENING, BOLDEST_STROKES = 1.8, 6.5
 # A mark may be so many times the artwork's grain, up to a limit for each channel, beyond so many times the photo's.
@@ -119,7 +119,6 @@ def repaint(under: Underpainting, head: Head, area: HeadArea, recipe: Recipe, se
 def _amounts(under: Underpainting, window: tuple[slice, slice]) -> np.ndarray:
     palette, labels, unit = under.palette, under.materials.labels[window], under.materials.unit
     shares = np.array([SHARES.get(region, 0) for region in Region], np.float32)
-    shares[[HAIR, BEARD]] *= np.interp(palette.areas[HAIR], HAIR_AREAS, (0, 1))
     if palette.is_washed:
         shares[SKIN] *= WASH_SHARE
     elif not palette.is_brushed:  # A fair face has no hatching to give a dark one.
@@ -143,11 +142,10 @@ def _without_strays(
     """
     unit, (light, red, blue) = materials.unit, cv2.split(marks)
     grain = np.minimum(1 + STRAY * head.grain, BOLDEST_GRAIN).astype(np.float32)
-    leeway = materials.spread_out({HAIR: 3, BEARD: 1})
     low, high = (extreme(wanted, square(0.008 * unit)) for extreme in (cv2.erode, cv2.dilate))
-    room = grain[0] * (1 + leeway)
+    room = grain[0]
     kept = cv2.min(cv2.max(light, ACCENT * low.clip(max=0) - room), ACCENT * high.clip(0) + room)
-    tint = (grain[1:].max() + 0.15 * (high - low) + 2 * leeway) * np.float32(recipe.gaudiness)
+    tint = (grain[1:].max() + 0.15 * (high - low)) * np.float32(recipe.gaudiness)
     trimmed = cv2.merge([kept, *(cv2.min(cv2.max(one, -tint), tint) for one in (red, blue))])
     return trimmed, ramp(smooth(np.abs(light - kept), 0.015 * unit), *STRAY_EXCESS)
 

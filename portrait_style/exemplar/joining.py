@@ -12,6 +12,7 @@ import numpy as np
 
 from portrait_style.exemplar.accents import accented
 from portrait_style.exemplar.brushwork import STROKE_GAIN
+from portrait_style.exemplar.casting import cast
 from portrait_style.exemplar.facets import Handling, faceted
 from portrait_style.exemplar.head_source import Head
 from portrait_style.exemplar.heads import head_areas, repaint
@@ -44,7 +45,7 @@ LIMB_HOLD, SCENE_HOLD = 0.35, 0.4
 GRAIN_SIGMA = 0.03  # In face sides: broader marks colour the touches, and finer ones lie on top of them.
 MOST_BOLDENING = 1.8
 # In stored grey levels. A bolder pattern that is repeated to fill a region reads as wallpaper, and on skin as scars.
-BOLDEST = {BACKGROUND: 13.0, CLOTH: 13.0, HAT: 13.0, SKIN: 8.5, HAIR: 17.0, BEARD: 11.0}
+BOLDEST = {BACKGROUND: 13.0, CLOTH: 13.0, HAT: 13.0, SKIN: 8.5, HAIR: 17.0, BEARD: 8.0}
 SCARCE_AREAS, SCARCE_SHARES = (0.2, 1.2), (0.45, 1)  # Of that, for an artwork with so many squared face sides of it.
 GAUDIEST = {SKIN: 4.5, HAIR: 4.0, BEARD: 1.2}  # The same for chroma, which on a head soon reads as a stain.
 STRAY, SKIN_STRAY = 4.0, 2.2  # No fine mark is more than this many times as strong as the usual one.
@@ -127,8 +128,10 @@ def _held(under: Underpainting, hold: float) -> np.ndarray:
 def _handled(
     under: Underpainting, broad: np.ndarray, spared: np.ndarray, source: Source, layers: Sequence[Layer], recipe: Recipe
 ) -> np.ndarray:
-    """A painting is brushed, a drawing in one hue is hatched, and a drawing in colour is washed."""
+    """A statue is cast, a painting is brushed, a drawing in one hue is hatched, and a drawing in colour is washed."""
     palette, materials, looseness = under.palette, under.materials, recipe.looseness
+    if palette.is_cast:
+        return cast(under.colours, materials, spared, palette)
     if palette.is_washed:
         shares = dict.fromkeys(MATERIALS, 1.0) | {BACKGROUND: max(under.scene, 0.5)}
         return cv2.add(washed(under.colours, materials, spared, shares, looseness, matt=True), broad, dtype=cv2.CV_8U)

@@ -83,7 +83,7 @@ def compose(
     """
     placement = placement or place(photo, artwork, settings)
     recipe = choose_recipe(settings, placement.unit)
-    repaints = still and recipe.repainting > 0
+    repaints = still and recipe.repainting > 0 and not artwork.palette.is_cast
     tasks: list[Callable[[], Any]] = [
         lambda: (artwork.source(placement), artwork.head(placement.unit, placement.mirrored) if repaints else None),
         lambda: _read(photo, artwork, placement, settings),

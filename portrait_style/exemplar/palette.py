@@ -25,6 +25,9 @@ HUE_VARIETIES = (2.2, 3.2)
 LEAST_RANGE = 185  # Of lightness: a faded original must not give a picture too faint to read.
 BACKDROP_SIDE = 24
 PLAIN_GAMUT = ((118, 98), (163, 140))  # Of Cr and Cb: any medium can mix skin, denim and leaves.
+ONE_HUE = 0.3  # Of colourfulness.
+GLEAM_RANKS = np.linspace(1, 99, 15)  # Percentiles.
+METAL_GLEAM = 1.75  # Metal's highlights are at least this many times as light as its middle tone.
 MUTING = 0.4  # What is left of a chroma beyond that and the artwork's.
 
 
@@ -44,6 +47,7 @@ class Palette:
     colourfulness: float  # 0 for pencil or bronze, 1 for full colour.
     bareness: float  # 1 where skin and background are the bare paper, as in a drawing.
     inkiness: float  # 1 where forms are drawn with dark lines.
+    gleams: np.ndarray  # The skin's lightness, at each of GLEAM_RANKS.
     backdrop: np.ndarray  # A small picture of the background's broad colours, with the sitter painted out.
 
     @classmethod
@@ -93,6 +97,7 @@ class Palette:
             colourfulness=min(1.6 * colourfulness, 1),
             bareness=like_paper * _ramp(paper - skin[0], 75, 45) * _ramp(paper, 135, 165) * (1 - 0.6 * colourfulness),
             inkiness=max(_inkiness(lightness, materials, sitter), _flatness(masses, materials)),
+            gleams=np.percentile(fine[materials.masks[lenders[SKIN]] > 0], GLEAM_RANKS),
             backdrop=_backdrop(masses, materials, ground),
         )
 
@@ -103,8 +108,15 @@ class Palette:
     @property
     def drawn(self) -> float:
         """1 where lines carry the picture, and 0 where a brush does."""
-        drawn = max(self.inkiness, self.bareness)
+        if self.is_cast:
+            return 0
+        # Hardly anyone paints in one hue: it is a drawing or a print, however dark its paper.
+        drawn = max(self.inkiness, self.bareness, 0.7 * (self.colourfulness < ONE_HUE))
         return drawn if drawn > 0.2 else 0  # Fainter lines would not be seen, and take a network to find.
+
+    @property
+    def is_cast(self) -> bool:
+        return bool(self.colourfulness < ONE_HUE and self.gleams[-1] > METAL_GLEAM * np.median(self.gleams))
 
     @property
     def is_brushed(self) -> bool:

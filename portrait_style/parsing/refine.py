@@ -14,6 +14,7 @@ GAP_TOP, GAP_BOTTOM = [60, 61, 62, 63, 64], [60, 67, 66, 65, 64]
 # The layout has one line of points a brow, along its top. Its depth below them, in face sides:
 BROW_DEPTHS = np.array([0.012, 0.04, 0.05, 0.05, 0.04])
 IRIS_RADIUS = 0.047  # In face sides: an iris is about 12 mm wide, and the eyes are 63 mm apart.
+MOST_SQUINT = 0.14  # In widths of an eye.
 SUBPIXEL_BITS = 4
 
 
@@ -67,8 +68,7 @@ def draw_parts(labels: np.ndarray, rgb: np.ndarray, face: Face) -> None:
     parts = np.zeros_like(window)
     for region, outline in part_outlines(face):
         cv2.fillPoly(parts, [fixed_point(outline)], int(region), shift=SUBPIXEL_BITS)
-    for eye in EYES:
-        _draw_iris(parts, grey, face.landmarks[eye], IRIS_RADIUS * face.frame.side)
+    _draw_irises(parts, grey, face)
     visible = window == Region.SKIN
     glasses = window == Region.GLASSES
     if glasses.any() and visible.any() and np.median(grey[glasses]) > 0.55 * np.median(grey[visible]):
@@ -76,15 +76,22 @@ def draw_parts(labels: np.ndarray, rgb: np.ndarray, face: Face) -> None:
     np.copyto(window, parts, where=visible & (parts > 0))
 
 
-def _draw_iris(parts: np.ndarray, grey: np.ndarray, eye: np.ndarray, radius: float) -> None:
-    """The iris is the darkest disc that slides along the eye, between its lids."""
-    x0, y0 = np.maximum(eye.min(0) - radius, 0).astype(int)
-    x1, y1 = np.maximum(eye.max(0) + radius + 1, 0).astype(int)
-    ys, xs = np.nonzero(parts[y0:y1, x0:x1] == Region.EYE)
-    if len(ys) == 0:
-        return
-    ys, xs = ys + y0, xs + x0
-    centres = eye[[1, 2, 4, 5]].mean(0) + np.outer(np.linspace(-0.27, 0.27, 13), eye[3] - eye[0])
-    discs = np.hypot(xs - centres[:, :1], ys - centres[:, 1:]) <= radius
-    iris = discs[np.argmax(discs @ (grey[ys, xs].mean() - grey[ys, xs]))]
-    parts[ys[iris], xs[iris]] = Region.IRIS
+def _draw_irises(parts: np.ndarray, grey: np.ndarray, face: Face) -> None:
+    """An iris is the darkest disc that slides along its eye, between the lids. Both eyes look about the same way."""
+    radius, slides = IRIS_RADIUS * face.frame.side, np.linspace(-0.27, 0.27, 13)
+    eyes, darkness = [], []
+    for eye in (face.landmarks[points] for points in EYES):
+        x0, y0 = np.maximum(eye.min(0) - radius, 0).astype(int)
+        x1, y1 = np.maximum(eye.max(0) + radius + 1, 0).astype(int)
+        ys, xs = np.nonzero(parts[y0:y1, x0:x1] == Region.EYE)
+        ys, xs = ys + y0, xs + x0
+        centres = eye[[1, 2, 4, 5]].mean(0) + np.outer(slides, eye[3] - eye[0])
+        discs = np.hypot(xs - centres[:, :1], ys - centres[:, 1:]) <= radius
+        # In proportion, so that an eye in shadow has as much say as a lit one.
+        light = np.log(grey[ys, xs] + 20.0)
+        eyes.append((ys, xs, discs))
+        darkness.append(discs @ (light.sum() / max(len(light), 1) - light))
+    together = np.abs(np.subtract.outer(slides, slides)) <= MOST_SQUINT
+    best = np.unravel_index(np.where(together, np.add.outer(*darkness), -np.inf).argmax(), together.shape)
+    for (ys, xs, discs), slide in zip(eyes, best, strict=True):
+        parts[ys[discs[slide]], xs[discs[slide]]] = Region.IRIS
