@@ -8,6 +8,7 @@ from typing import Any
 import numba
 import numba.extending
 from numba.core import caching, config
+from numba.core.runtime import rtsys
 
 from portrait_style.errors import SettingError
 from portrait_style.files import try_writing_in
@@ -53,7 +54,9 @@ class _ForgivingCache(caching.FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            return super().load_overload(sig, target_context)
+            # Numba's own method first imports all that its compiler knows, and SciPy. Compiled code needs only this.
+            rtsys.initialize(target_context)
+            return self._load_overload(sig, target_context)
         except Exception:  # Unpickling a damaged file can raise nearly anything.
             self._drop_index()
             return None
