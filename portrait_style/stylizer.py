@@ -70,7 +70,8 @@ class Stylizer:
         areas = [turned(area, turns) for area in read_areas(retakes, portrait)]
         painting, shown = paint_retouched(self.engine, portrait.turned(turns), areas, settings, trace)
         with trace.stage("finishing"):
-            picture = turned_picture(finish(painting, shown, settings), 0 if settings.avatar else -turns)
+            picture = finish(painting, shown, settings, in_place=painting is not trace.assembled)
+            picture = turned_picture(picture, 0 if settings.avatar else -turns)
         if progress is not None:
             progress(1.0)
         return Result(picture, portrait, trace)

@@ -1,7 +1,7 @@
 """Pictures to PIL images and files that carry pixels, alpha, print size and the mark of sRGB, and nothing else."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -9,11 +9,11 @@ from typing import Any
 from PIL import Image
 
 from portrait_style.errors import OutputError
-from portrait_style.files import PathLike, check_output, write_file
+from portrait_style.files import PathLike, check_output, replacing
 from portrait_style.images import png
-from portrait_style.images.colour import on_white
 from portrait_style.images.metadata import exif_with_dpi
 from portrait_style.images.picture import Picture, to_pil
+from portrait_style.images.png_strips import png_pieces
 from portrait_style.images.profiles import srgb_profile
 from portrait_style.images.reading import from_pil, open_source
 
@@ -50,7 +50,9 @@ def check_picture_output(path: PathLike, *, inputs: Iterable[PathLike] = (), ove
     return check_output(path, inputs=inputs, overwrite=overwrite)
 
 
-def write_picture(path: PathLike, picture: Picture | Image.Image, *, overwrite: bool | None = None) -> None:
+def write_picture(
+    path: PathLike, picture: Picture | Image.Image, *, overwrite: bool | None = None, threads: int | None = None
+) -> None:
     """Write the format of the extension, as `replacing` does. One without alpha gets the picture on white."""
     path = Path(path)
     target = _format_of(path)
@@ -62,15 +64,18 @@ def write_picture(path: PathLike, picture: Picture | Image.Image, *, overwrite: 
             f"{path}: {target.name} holds at most {target.longest_side} pixels a side, "
             f"and this picture is {width}×{height}; write a {'.tif' if target.name == 'PNG' else '.png'}"
         )
-    encoded = png.encode_png(picture) if target.name == "PNG" else _encoded_by_pillow(picture, target)
     # Given a file, Pillow's encoders write to its descriptor and can miss a short write on a full disk.
-    write_file(path, encoded, overwrite=overwrite)
+    pieces = png_pieces(picture, threads) if target.name == "PNG" else [_encoded_by_pillow(picture, target)]
+    with replacing(path, overwrite=overwrite) as temporary, temporary.open("wb") as file:
+        file.writelines(pieces)
 
 
 def _encoded_by_pillow(picture: Picture, target: _Format) -> bytes:
-    image = to_pil(picture)
-    if image.mode == "RGBA" and not target.has_alpha:
-        image = on_white(image, image.getchannel("A"))
+    if picture.alpha is None or target.has_alpha:
+        image = to_pil(picture)
+    else:
+        image = to_pil(replace(picture, alpha=None))
+        image.paste("white", mask=Image.fromarray(~picture.alpha))
     encoded = BytesIO()
     image.save(encoded, target.name, icc_profile=srgb_profile(), **target.options, **_dpi_options(picture.dpi, target))
     return encoded.getvalue()

@@ -1,13 +1,23 @@
 import resource
+import zlib
 from io import BytesIO
 
+import cv2
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image, ImageCms
 
 from portrait_style.errors import OutputError
-from portrait_style.images import OUTPUT_SUFFIXES, Picture, check_picture_output, read_picture, to_pil, write_picture
+from portrait_style.images import (
+    OUTPUT_SUFFIXES,
+    Picture,
+    check_picture_output,
+    png_strips,
+    read_picture,
+    to_pil,
+    write_picture,
+)
 
 
 @pytest.mark.parametrize("suffix", [*sorted(OUTPUT_SUFFIXES), ".PNG"])
@@ -96,3 +106,18 @@ def test_a_file_says_that_it_is_srgb_and_not_when_it_was_made(tmp_path, rgb, suf
 def test_any_dpi_that_can_be_set_is_stored(tmp_path, rgb, suffix, dpi):
     write_picture(tmp_path / f"a{suffix}", Picture(rgb, dpi=(dpi, dpi)))
     assert read_picture(tmp_path / f"a{suffix}").dpi == pytest.approx((dpi, dpi), abs=0.5)
+
+
+@pytest.mark.parametrize("clear", [False, True])
+def test_a_png_of_many_strips_is_exact_at_any_thread_count(tmp_path, monkeypatch, clear):
+    monkeypatch.setattr(png_strips, "STRIP_PIXELS", 100)
+    pixels = np.random.default_rng(0).integers(0, 4, (101, 33, 3 + clear), np.uint8) * np.uint8(85)
+    picture = Picture(pixels[..., :3].copy(), pixels[..., 3].copy() if clear else None)
+    for threads in (1, 3):
+        write_picture(tmp_path / f"{threads}.png", picture, threads=threads)
+    assert (tmp_path / "1.png").read_bytes() == (tmp_path / "3.png").read_bytes()
+    with Image.open(tmp_path / "1.png") as written:
+        assert_array_equal(written, pixels)
+    # libpng tests the checksum of each chunk, and zlib that of the stream.
+    assert_array_equal(cv2.imread(str(tmp_path / "1.png"))[..., ::-1], picture.rgb)
+    assert zlib.decompress(b"".join(piece[8:-4] for piece in png_strips.png_pieces(picture) if piece[4:8] == b"IDAT"))
