@@ -85,13 +85,13 @@ def _upright_faces(
     faces: list[Face] = []
     longer = max(rgb.shape[:2])
     for side in PASS_SIDES:
-        proposals = _propose(rgb, detector, side)
+        proposals = propose(rgb, detector, side, DOUBTFUL_SCORES[0])
         if len(proposals) > MOST_FACES:
             raise InputError(f"{name}: shows more than {MOST_FACES} faces, which is the limit")
         for frame, score in proposals:
-            if not _overlaps(frame, faces):
+            if not overlaps(frame, [one.frame for one in faces]):
                 face = measure_face(rgb, frame, landmarker, score)
-                if face is not None and not _overlaps(face.frame, faces):
+                if face is not None and not overlaps(face.frame, [one.frame for one in faces]):
                     faces.append(face)
         faces.sort(key=lambda face: -face.frame.side)
         # Beside a face of this size in the pass, what the pass could not see is a bystander.
@@ -126,7 +126,7 @@ def landmarks_in(rgb: np.ndarray, matrix: np.ndarray, landmarker: Network) -> Fa
     return Face((points[0] + 1) * LANDMARK_CROP / 2 - 0.5, float(_sigmoid(logit)[0])).moved(matrix)
 
 
-def _propose(rgb: np.ndarray, detector: Network, side: int) -> list[tuple[Frame, float]]:
+def propose(rgb: np.ndarray, detector: Network, side: int, least: float) -> list[tuple[Frame, float]]:
     """The peaks of the detector's heat map, best first."""
     extent = np.array(rgb.shape[1::-1])
     width, height = np.maximum(np.round(extent * side / extent.max()), 1).astype(int).tolist()
@@ -136,7 +136,7 @@ def _propose(rgb: np.ndarray, detector: Network, side: int) -> list[tuple[Frame,
     cells = detector(to_batch(padded[None]))[0][0]
     heat = _sigmoid(cells[0])
     proposals = []
-    for y, x in np.argwhere((heat > DOUBTFUL_SCORES[0]) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8)))):
+    for y, x in np.argwhere((heat > least) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8)))):
         centre = np.array([x + 0.5, y + 0.5]) * DETECTOR_STRIDE - (left, top)
         anchors = centre + cells[2:, y, x].reshape(3, 2) * 64 * np.exp(cells[1, y, x])
         proposals.append((face_frame(anchors * extent / (width, height) - 0.5), float(heat[y, x])))
@@ -147,8 +147,7 @@ def _sigmoid(logits: np.ndarray) -> np.ndarray:
     return (1 + np.tanh(logits / 2)) / 2
 
 
-def _overlaps(frame: Frame, faces: list[Face]) -> bool:
-    others = (face.frame for face in faces)
+def overlaps(frame: Frame, others: list[Frame]) -> bool:
     return any(
         math.hypot(frame.x - other.x, frame.y - other.y) < 0.55 * max(frame.side, other.side) for other in others
     )

@@ -31,6 +31,7 @@ class LandmarkTask(SupervisedTask):
         super().__init__(options, device, Landmarker(), options.frozen)
         weights = [TRUSTED_WEIGHT] * len(options.faces) + [1.0] * len(options.model_labelled)
         self.faces = FaceBank(options.faces + options.model_labelled, device, weights)
+        self.false_faces = FaceBank(options.false_faces, device) if options.false_faces else None
         self.augment = Augmentations(options.artworks, options.vgg, device)
         self.anchor_weights = torch.tensor(ANCHOR_WEIGHTS, device=device)
         self.mirror_order = torch.tensor([*MIRRORED_LANDMARKS, 69, 68, 70], device=device)
@@ -43,6 +44,7 @@ class LandmarkTask(SupervisedTask):
                     faces,
                     self._other_things(self.options.batch // 6 + 1),
                     self._turned_faces(self.options.batch // 6 + 1),
+                    *([_any_listed(self.false_faces, self.options.batch // 2 + 1)] if self.false_faces else []),
                 ]
             )
         )
@@ -116,6 +118,17 @@ class LandmarkTask(SupervisedTask):
         crops[torch.arange(len(crops), device=self.device)[:, None], :, y, x] = crops.new_tensor([0, 1, 0])
         write_sheet(sheet, crops, 8)
         return {}
+
+
+def _any_listed(bank: FaceBank, count: int) -> Tensor:
+    """Crops around any of the things that a bank lists, not only each picture's first."""
+    device = bank.scores.device
+    sampler, index = Sampler(count, device), bank.mixture.draw(count)
+    frames = bank.frames[index, (sampler.uniform() * (bank.scores[index] > 0).sum(1)).long()]
+    sides = frames[:, 2] * LANDMARK_MARGIN * sampler.normal(0.11).exp()
+    centres = frames[:, :2] + sides[:, None] * Sampler(count, device, (2,)).normal(0.04)
+    views = Views.of(centres, sides, frames[:, 3] + sampler.normal(0.2))
+    return bank.pictures.sample(index, bank.pictures.grid(index, views, view_points(LANDMARK_CROP, device)))
 
 
 def _gaps(points: Tensor) -> Tensor:

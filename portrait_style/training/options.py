@@ -78,6 +78,7 @@ class LandmarkOptions(ParsingOptions):
     task = "landmarks.LandmarkTask"
     faces: Annotated[Paths, "A CSV list of faces with landmarks. Repeatable."]
     model_labelled: Annotated[Paths, "A list from `train label`, which is drawn from less often. Repeatable."] = ()
+    false_faces: Annotated[Paths, "A list of things that were taken for faces. Repeatable."] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

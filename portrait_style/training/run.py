@@ -63,9 +63,9 @@ class Run:
 
     def begin(self, model: str, options: TaskOptions) -> None:
         """Save the options of a new run, or check that they are those of the run that is resumed."""
-        wanted = json.loads(json.dumps({"model": model, **dataclasses.asdict(options)}, default=str))
+        wanted = _as_stored({"model": model, **dataclasses.asdict(options)})
         if self.checkpoint.exists():
-            self._require_options(wanted)
+            self._require_options(wanted, options)
             return
         if not self.options.exists() and (self.export(model).exists() or self.statistics.exists()):
             raise OutputError(f"{self.folder}: holds results that are not from this run; choose another folder")
@@ -81,10 +81,12 @@ class Run:
             raise InputError(f"{self.folder}: run format {saved['format']} needs a newer portrait-style")
         return saved
 
-    def _require_options(self, wanted: dict[str, Any]) -> None:
-        saved = self.saved_options()
+    def _require_options(self, wanted: dict[str, Any], options: TaskOptions) -> None:
+        """A run that began before an option existed has its default."""
+        defaults = _as_stored({field.name: field.default for field in dataclasses.fields(options)})
+        saved = defaults | self.saved_options()
         for name, value in wanted.items():
-            if saved.get(name, value) != value:
+            if saved[name] != value:
                 raise SettingError(
                     f"{self.folder}: this run has {name} {saved[name]}, not {value}; choose another folder"
                 )
@@ -137,3 +139,7 @@ class Run:
     def position(self) -> Position:
         with safe_open(self.checkpoint, "pt") as file:
             return Position(**json.loads(file.metadata()["position"]))
+
+
+def _as_stored(options: dict[str, Any]) -> dict[str, Any]:
+    return json.loads(json.dumps(options, default=str))

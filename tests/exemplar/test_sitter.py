@@ -221,3 +221,37 @@ def test_a_dark_sitter_is_not_paled_by_fair_company(portrait, monkeypatch):
         return lab(np.array(ps.stylize(group, "sketch"))[:, :width], skin)[0]
 
     assert abs(first_of(dark, portrait.rgb, portrait.rgb) - first_of(dark)) < 5
+
+
+def in_one_hue(artwork, curve):
+    """Its skin's lightness, from darkest to lightest, is spread along `curve`."""
+    grey = cv2.cvtColor(artwork.rgb, cv2.COLOR_RGB2GRAY)
+    ranks = np.percentile(grey[artwork.labels == Region.SKIN], np.linspace(1, 99, len(curve)))
+    return altered(artwork, (np.interp(grey, ranks, curve)[..., None] * (1, 0.8, 0.55)).astype(np.uint8))
+
+
+def test_a_bronze_gives_a_sitter_who_gleams_all_over(portrait, artwork):
+    bronze, chalk = (in_one_hue(artwork, curve) for curve in ((30, 70, 95, 130, 250), (110, 140, 150, 160, 175)))
+    plain = altered(portrait, np.where((portrait.coarse == 3)[..., None], np.uint8(40), portrait.rgb))
+    cast, drawn = (np.array(ps.stylize(plain, one))[..., 0] for one in (bronze, chalk))
+    skin, cloth = inner(portrait, Region.SKIN), inner(portrait, Region.CLOTH)
+    assert np.percentile(cast[skin], 98) > 1.5 * np.median(cast[skin])
+    assert np.percentile(drawn[skin], 98) < 1.3 * np.median(drawn[skin])
+    assert np.median(cast[cloth]) > 0.5 * np.median(cast[skin])
+    assert not Artwork(chalk).palette.is_brushed
+
+
+def test_a_pale_iris_is_not_left_blank(portrait):
+    eyes = np.isin(portrait.labels, (Region.EYE, Region.IRIS))
+    under_lashes = eyes & np.roll(eyes, 2, 0)
+    pale = np.where(eyes[..., None], np.where(under_lashes[..., None], np.uint8(170), np.uint8(20)), portrait.rgb)
+    drawn = ps.stylize(altered(portrait, pale), "sketch")
+    iris = under_lashes & (portrait.labels == Region.IRIS)
+    assert lab(drawn, iris)[0] < 0.6 * lab(drawn, inner(portrait, Region.SKIN))[0]
+
+
+def test_stubble_is_warmed_with_the_skin_around_it(portrait, artwork):
+    chin, cold = chin_of(portrait), altered(portrait, (portrait.rgb * (0.8, 0.95, 1)).astype(np.uint8))
+    labels = np.where(chin, Region.BEARD, portrait.labels).astype(np.uint8)
+    painted = ps.stylize(altered(cold, dimmed(cold, chin, 0.85), labels), artwork)
+    assert lab(painted, chin)[1:].sum() > 0.65 * lab(painted, labels == Region.SKIN)[1:].sum()

@@ -1,16 +1,20 @@
 """Each model's command, its export, and going on from the shipped file."""
 
+import dataclasses
 import json
 import pkgutil
 
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from portrait_style.cli.train import MODELS
 from portrait_style.datasets.avatars import align_folders
+from portrait_style.datasets.regions import RegionBank
+from portrait_style.errors import SettingError
 from portrait_style.parsing.geometry import shrink
 from portrait_style.runtime import load_network, shipped_weights, to_batch
 from portrait_style.training.detector import detector_targets
@@ -29,7 +33,12 @@ def inputs(model, data):
     return {
         "eyes": {"aligned": data / "aligned-anime"},
         "detector": {"faces": (data / "faces.csv",)},
-        "landmarks": {"faces": (data / "faces.csv",), "artworks": (data / "anime",), "vgg": data / "networks"},
+        "landmarks": {
+            "faces": (data / "faces.csv",),
+            "false_faces": (data / "faces.csv",),
+            "artworks": (data / "anime",),
+            "vgg": data / "networks",
+        },
         "parser": {"regions": (data / "photos",)},
         "lines": {"drawings": (data / "traced",)},
         "skin": {"faces": (data / "faces.csv",)},
@@ -116,6 +125,25 @@ def test_a_parser_run_without_beards_resumes(data, tmp_path):
     torch.testing.assert_close(logits[:, :6], task.average(picture)[:, :6])
     assert (logits[:, 6] < logits[:, 1]).all()
     assert resumed.step()["likelihood"].isfinite()
+
+
+def test_a_run_that_began_before_an_option_existed_has_its_default(data, tmp_path):
+    options, run = MODELS["parser"](**inputs("parser", data)), Run(tmp_path)
+    run.begin("parser", options)
+    run.checkpoint.touch()
+    run.options.write_text(json.dumps({name: one for name, one in run.saved_options().items() if name != "frozen"}))
+    run.begin("parser", options)
+    with pytest.raises(SettingError, match="frozen 0, not 2"):
+        run.begin("parser", dataclasses.replace(options, frozen=2))
+
+
+def test_a_borrowed_background_shows_nothing_of_its_sitter(tmp_path):
+    labels = np.pad(np.ones((200, 160), np.uint8), ((120, 0), (80, 80)))
+    Image.fromarray(labels).save(tmp_path / "a.png")
+    Image.fromarray(np.uint8([(0, 0, 200), (255, 0, 0)])[labels]).save(tmp_path / "a.webp", lossless=True)
+    torch.manual_seed(0)
+    red, _, blue = RegionBank([("regions", tmp_path)], torch.device("cpu")).backgrounds(16, 128).unbind(1)
+    assert red.mean() < 0.005 and blue.mean() > 0.75
 
 
 def test_a_tracing_that_lies_off_is_moved_onto_the_guess():
