@@ -27,8 +27,9 @@ MOST_CAST = 8.0  # In levels of chroma.
 APART = 48.0  # In grey levels.
 LEAST_SPREAD = 20.0  # Of lightness, within hair or cloth.
 # This share is made good of a face's dimness, up to so many grey levels, and of its light's colour.
-# Against a painting's light ground, dim fair skin would pass for brown, so it is given more.
-RELIGHTING, MOST_DIMNESS, FAIR_TONES = 0.5, (32.0, 48.0), (135, 175)
+RELIGHTING, MOST_DIMNESS = 0.5, 32.0
+# Against a light ground, and paper above all, dim fair skin would pass for brown, so it is given more.
+FAIR_DIMNESS, FAIR_TONES = 16.0, (135, 175)
 GLARE = 25.0  # Dark skin that is lighter than its tone by more than this is overexposed.
 # Healthy skin: its least saturation, its hues as angles from Cr to Cb, and how far an artwork may turn it.
 PALEST_SKIN, SKIN_HUES, MOST_TURN = 25.0, (-0.8, -0.42), 0.17
@@ -53,7 +54,7 @@ def colour_maps(
     if SKIN in own and faces and 0 < shares[SKIN] < 1:
         tones = np.array([[face.skin_colour for face in faces]], np.uint8)
         tone = cv2.cvtColor(tones, cv2.COLOR_RGB2YCrCb)[0].mean(0)
-        own[SKIN] = _in_good_light(own[SKIN], found[SKIN][1][0], tone)
+        own[SKIN] = _in_good_light(own[SKIN], found[SKIN][1][0], tone, palette.drawn)
         for material in own.keys() & {HAIR, BEARD}:  # Or stubble would stay blue on a face that was warmed.
             lit = min(own[material][0] / (found[SKIN][0][0] + 1), 1)
             own[material][1:] += (own[SKIN] - found[SKIN][0])[1:] * lit
@@ -78,11 +79,13 @@ def colour_maps(
     return maps
 
 
-def _in_good_light(mean: np.ndarray, spread: float, tone: np.ndarray) -> np.ndarray:
+def _in_good_light(mean: np.ndarray, spread: float, tone: np.ndarray, drawn: float) -> np.ndarray:
     """The skin's mean colour, part of the way to the `tone` that it would have in an even, white light."""
     change = tone - mean
-    change[0] = np.clip(change[0] - 0.5 * spread, 0, np.interp(tone[0], FAIR_TONES, MOST_DIMNESS))
-    change[0] -= np.clip(mean[0] - tone[0] - GLARE, 0, MOST_DIMNESS[1]) * np.interp(tone[0], FAIR_TONES, (1, 0))
+    fairness = np.interp(tone[0], FAIR_TONES, (0, 1))
+    most = MOST_DIMNESS + FAIR_DIMNESS * fairness
+    change[0] = np.clip(change[0] - 0.5 * spread, 0, most) * (1 + 0.7 * drawn * fairness)
+    change[0] -= np.clip(mean[0] - tone[0] - GLARE, 0, MOST_DIMNESS + FAIR_DIMNESS) * (1 - fairness)
     return mean + change * RELIGHTING
 
 

@@ -51,6 +51,7 @@ TONE_SHARES = {BACKGROUND: 0.25, SKIN: 1.0, HAIR: 0.8, CLOTH: 0.7, HAT: 0.7, BEA
 TONE_FLOORS = {BACKGROUND: 20, SKIN: 5, HAIR: 10, CLOTH: 18, HAT: 18, BEARD: 10}
 ORIENTATION_SHARES = {HAIR: 1.0, BEARD: 0.7, CLOTH: 0.6, HAT: 0.7}
 TONE_SIGMA, ORIENTATION_SIGMA = 0.006, 0.035
+CLOTH_SLANT = 4e-4  # As a squared gradient of log lightness.
 CONTRAST_SIGMA = 0.09
 USUAL_CONTRAST = 10  # In grey levels.
 # A search settles for patches that are blander than it asks for, so a photo asks for more than it shows.
@@ -166,8 +167,13 @@ def orientation(subject: Subject) -> np.ndarray:
     half = max(width // 2, 1), max(height // 2, 1)
     tensor = structure_tensor(cv2.resize(subject.shade, half), ORIENTATION_SIGMA * subject.unit / 2)
     table = np.array([ORIENTATION_SHARES.get(region, 0) for region in Region], np.float32)
-    shares = look_up(cv2.resize(subject.labels, half, interpolation=cv2.INTER_NEAREST_EXACT), table)
-    return cv2.resize(to_bytes(tensor[..., :2] * (shares / (tensor[..., 2] + 5e-5))[..., None], 110), (width, height))
+    labels = cv2.resize(subject.labels, half, interpolation=cv2.INTER_NEAREST_EXACT)
+    if subject.materials.usable is None:  # Plain cloth is worked aslant, or its strokes would wander like worms.
+        slant = among(labels, (CLOTH,)) * np.float32(CLOTH_SLANT)
+        tensor[..., 1] += slant
+        tensor[..., 2] += slant
+    shares = look_up(labels, table) / (tensor[..., 2] + 5e-5)
+    return cv2.resize(to_bytes(tensor[..., :2] * shares[..., None], 110), (width, height))
 
 
 def structure_tensor(lightness: np.ndarray, sigma: float) -> np.ndarray:

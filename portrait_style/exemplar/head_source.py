@@ -23,7 +23,7 @@ CODES |= {Region.EYE: (170, 100), Region.IRIS: (170, 130), Region.MOUTH: (230, 0
 @dataclass(frozen=True, eq=False)
 class Head:
     source: Source
-    boldness: dict[Region, np.ndarray]  # Of the fine marks on its skin and hair, in each channel.
+    boldness: np.ndarray  # Of the fine marks on its skin, in each channel.
     grain: np.ndarray  # The usual size of those on its plain skin,
     strokes: float  # and of their lightness without the finest, which may be only the canvas.
 
@@ -51,9 +51,8 @@ def fine_marks(colours: np.ndarray, unit: float) -> np.ndarray:
     return cv2.subtract(colours, smooth(colours, EXCHANGED * unit), dtype=cv2.CV_32F)
 
 
-def boldness_of(marks: np.ndarray, materials: Materials) -> dict[Region, np.ndarray]:
-    sizes = np.abs(materials.picked(marks))
-    return {one: np.array(cv2.mean(sizes, materials.masks[one])[:3]) for one in materials.masks.keys() & {SKIN, HAIR}}
+def boldness_of(marks: np.ndarray, materials: Materials) -> np.ndarray:
+    return np.array(cv2.mean(np.abs(materials.picked(marks)), materials.masks.get(SKIN))[:3])
 
 
 def head_guides(lightness: np.ndarray, materials: Materials, face: Frame, emphasis: float) -> dict[str, np.ndarray]:

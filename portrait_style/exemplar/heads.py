@@ -103,11 +103,11 @@ def repaint(under: Underpainting, head: Head, area: HeadArea, recipe: Recipe, se
         memo=source.memo,
     )
     marks, wanted = fine_marks(synthesis.picture, unit), fine_marks(smooth(lightness, 0.005 * unit), unit)
-    gains, own = np.full((len(Region), 3), 1 / STROKE_GAIN, np.float32), materials.statistics(lightness)
-    for material, found in boldness_of(marks, materials).items():
-        bolder = (head.boldness.get(material, 0) * STROKE_GAIN / (found + 0.05)).clip(1, MOST_BOLDENING)
-        lightening = np.clip(under.palette.lightening(material, own[material][0][0]), 0.4, 1)
-        gains[material == GROUPS] *= bolder * lightening ** np.array([0.3, 0.8, 0.8])
+    bolder = (head.boldness * STROKE_GAIN / (boldness_of(marks, materials) + 0.05)).clip(1, MOST_BOLDENING)
+    own = cv2.mean(lightness, among(materials.labels, (SKIN,)))[0]
+    lightening = np.clip(under.palette.lightening(SKIN, own), 0.4, 1) ** np.array([0.3, 0.8, 0.8])
+    gains = np.full((len(Region), 3), 1 / STROKE_GAIN, np.float32)
+    gains[GROUPS == SKIN] *= bolder * lightening
     gains[SKIN] *= min(BOLDEST_STROKES / (head.strokes + 0.1), 1)
     gains[:, 1:] = np.minimum(gains[:, 1:], 1.2 * recipe.gaudiness)
     marks *= cv2.resize(smooth(gains[materials.grid_labels], 0.8), lightness.shape[::-1])
@@ -143,8 +143,7 @@ def _without_strays(
     unit, (light, red, blue) = materials.unit, cv2.split(marks)
     grain = np.minimum(1 + STRAY * head.grain, BOLDEST_GRAIN).astype(np.float32)
     low, high = (extreme(wanted, square(0.008 * unit)) for extreme in (cv2.erode, cv2.dilate))
-    room = grain[0]
-    kept = cv2.min(cv2.max(light, ACCENT * low.clip(max=0) - room), ACCENT * high.clip(0) + room)
+    kept = cv2.min(cv2.max(light, ACCENT * low.clip(max=0) - grain[0]), ACCENT * high.clip(0) + grain[0])
     tint = (grain[1:].max() + 0.15 * (high - low)) * np.float32(recipe.gaudiness)
     trimmed = cv2.merge([kept, *(cv2.min(cv2.max(one, -tint), tint) for one in (red, blue))])
     return trimmed, ramp(smooth(np.abs(light - kept), 0.015 * unit), *STRAY_EXCESS)

@@ -11,7 +11,7 @@ from portrait_style.exemplar.colouring import colour_maps, own_shares
 from portrait_style.exemplar.complexions import complexion_shifts
 from portrait_style.exemplar.features import clear_eyes, clear_mouths, crisp, shade_under_chins
 from portrait_style.exemplar.limbs import with_limbs
-from portrait_style.exemplar.materials import BACKGROUND, BEARD, GROUPS, MATERIALS, SKIN, Materials, among
+from portrait_style.exemplar.materials import BACKGROUND, BEARD, GROUPS, HAIR, MATERIALS, SKIN, Materials, among
 from portrait_style.exemplar.palette import Palette
 from portrait_style.filters import blend, flattened, look_up, smooth, square, to_bytes
 from portrait_style.motion import ramp
@@ -26,6 +26,7 @@ FACE_SHARES, SCENES, GROUP_SCENE = (0.08, 0.17), (0.95, 0.4), 0.8
 FLAT_FACE_SIDE = 37  # The background is simplified at this size of face.
 # The share of the lines that is drawn within eyes and mouths, which the photo itself shows better.
 EYE_INK = 0.3
+OUTLINE_INK = 0.8
 MOST_MODELLING, DEEPEST_MODELLING = 1.6, 12  # A gain on the shadows of a face, and in grey levels.
 EVENING = 0.5  # How much of the differences of hue on skin is taken out.
 
@@ -144,4 +145,16 @@ def _ink(photo: Portrait, materials: Materials, palette: Palette, scene: float) 
     weights[[Region.EYE, Region.IRIS, Region.MOUTH]] = EYE_INK
     reach = cv2.dilate((materials.labels != BACKGROUND).view(np.uint8), square(0.02 * materials.unit))
     labels = np.where(materials.labels == BACKGROUND, reach, materials.labels)  # The outline is the sitter's.
-    return photo.lines * smooth(look_up(labels, weights * np.float32(palette.drawn)), 0.8)
+    lines = np.maximum(photo.lines, _missing_outline(photo.lines, materials))
+    return lines * smooth(look_up(labels, weights * np.float32(palette.drawn)), 0.8)
+
+
+def _missing_outline(lines: np.ndarray, materials: Materials) -> np.ndarray:
+    """Where the photo's light loses the edge of a cheek or a scalp, bare paper would too."""
+    unit, width = materials.unit, max(0.005 * materials.unit, 0.6)
+    inside = smooth((materials.labels != BACKGROUND).astype(np.float32), 0.018 * unit)
+    # Near its middle, that blurred edge rises by 0.4 for each of its σ.
+    outline = (1.4 - np.abs(inside - 0.5) * np.float32(0.018 * unit / 0.4 / width)).clip(0, 1)
+    on_skin = materials.spread_out({SKIN: 3}).clip(max=1) * (1 - materials.spread_out({HAIR: 3, BEARD: 3})).clip(0)
+    drawn = smooth(lines, 0.02 * unit) * np.float32(0.02 * unit / width)
+    return OUTLINE_INK * outline * on_skin * (1 - drawn).clip(0)
