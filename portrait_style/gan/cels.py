@@ -9,6 +9,7 @@ from portrait_style.filters import blend, sample
 from portrait_style.gan.draft.eyes import GAPS, OPENNESS
 from portrait_style.gan.draft.features import CLOSED_GAP
 from portrait_style.gan.draft.head import Head
+from portrait_style.gan.remembering import once_per_portrait
 from portrait_style.motion import pixel_grid, ramp
 from portrait_style.parsing.geometry import BROWS, EYES, MOUTH_CORNERS, scaling, transform
 from portrait_style.parsing.portrait import Portrait
@@ -49,6 +50,7 @@ class Feature(NamedTuple):
         return np.clip([corners.min((0, 1)), corners.max((0, 1)) + 1], 0, size).astype(int)
 
 
+@once_per_portrait
 def features_of(frame: Portrait) -> list[Feature]:
     grey = cv2.blur(cv2.cvtColor(frame.rgb, cv2.COLOR_RGB2GRAY), (3, 3)).astype(np.float32)
     return [part(head, grey) for head in map(Head.of, frame.faces) for part in (_eyes, _mouth)]
@@ -60,9 +62,7 @@ def _pose(head: Head) -> np.ndarray:
 
 
 def _eyes(head: Head, grey: np.ndarray) -> Feature:
-    eyes = np.array([head.points[eye] for eye in EYES])
-    middles, width = eyes.mean(1), np.linalg.norm(eyes[:, 3] - eyes[:, 0], axis=1).mean() + 1e-3
-    gaps = (eyes[:, [5, 4], 1] - eyes[:, [1, 2], 1]).mean(1) / width
+    middles, gaps = np.array([head.points[eye].mean(0) for eye in EYES]), head.eye_gaps
     openness, wink = np.interp(gaps.mean(), GAPS, OPENNESS), (gaps[0] - gaps[1]) / (GAPS[-1] - GAPS[0])
     brows = np.mean([head.points[brow][:, 1] for brow in BROWS])
     return Feature(

@@ -13,9 +13,11 @@ from portrait_style.gan.draft.compose import draft_of
 from portrait_style.gan.draft.sitting import Pose, seated
 from portrait_style.gan.generator import Generator, GeneratorFile, blended
 from portrait_style.gan.look import LOOK_LENGTH, Look, read_look
+from portrait_style.gan.remembering import once_per_portrait
 from portrait_style.gan.tracing import with_its_lines
 from portrait_style.models import Models
 from portrait_style.networks.architecture import DRAFT_SIZE, DRAFT_STRIDE, SIZE
+from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import avatar_frame, resized, scaling, shrink, transform
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.result import Trace
@@ -47,11 +49,12 @@ class Inking(Generator):
 
     def paint(self, photo: Portrait, styles: Sequence[Style], settings: Settings, trace: Trace) -> Painting:
         look = Look.unpacked(blended(styles, "look", settings))
+        photo, settings = _without_others(photo, settings)
         with trace.stage("segmentation"):
             pose = _pose(photo, look, settings)
-            sitting = seated(photo, pose)
+            posed, sitting = seated(photo, pose)
         with trace.stage("draft"):
-            draft, shown = draft_of(sitting, look, settings)
+            draft, shown = draft_of(posed, sitting, look, settings)
         with trace.stage("generator"):
             code = self.plain_code + (blended(styles, "code", settings) - self.plain_code) * settings.anime_strength
             drawing = self.file.decode(draft, code)
@@ -60,6 +63,7 @@ class Inking(Generator):
         return Painting(resized(drawing, *result_size(photo, settings)), shown)
 
     def in_frame(self, area: np.ndarray, photo: Portrait, styles: Sequence[Style], settings: Settings) -> np.ndarray:
+        photo, settings = _without_others(photo, settings)
         pose = _pose(photo, Look.unpacked(blended(styles, "look", settings)), settings)
         places = transform(pose.warp(), pose.matrix)
         return sample(area, transform(places, scaling(photo.rgb.shape[1::-1], area.shape[1::-1])))
@@ -73,7 +77,19 @@ def draft_of_crop(face: Portrait, look: Look) -> np.ndarray:
     """Of a crop in an avatar's frame, all in the reference's colours."""
     size = DRAFT_SIZE, DRAFT_SIZE
     pose = Pose(face.faces[:1], scaling(size, face.rgb.shape[1::-1]), size, look.reshaping, alone=True)
-    return draft_of(seated(face, pose), look, Settings(engine="gan", skin="reference"))[0]
+    return draft_of(*seated(face, pose), look, Settings(engine="gan", skin="reference"))[0]
+
+
+def _without_others(photo: Portrait, settings: Settings) -> tuple[Portrait, Settings]:
+    """The parser looks up to twice at each face, and an avatar needs one."""
+    if not settings.avatar or len(photo.faces) == 1:
+        return photo, settings
+    return _with_only(photo, chosen_face(photo, settings)), dataclasses.replace(settings, faces=())
+
+
+@once_per_portrait
+def _with_only(photo: Portrait, face: Face) -> Portrait:
+    return dataclasses.replace(photo, faces=(face,))
 
 
 def _pose(photo: Portrait, look: Look, settings: Settings) -> Pose:

@@ -5,20 +5,20 @@ import numpy as np
 
 from portrait_style.filters import disc, large_parts, sample, smooth
 from portrait_style.gan.draft.head import Head
-from portrait_style.gan.draft.locks import Grain, in_locks
+from portrait_style.gan.draft.locks import Grain, Scatter, in_locks
 from portrait_style.gan.draft.masks import Masks, outline
 from portrait_style.gan.draft.sheet import Shape, Sheet, Window, oval, step
 from portrait_style.parsing.refine import LIP_TOP, cubic
 
 # In eye distances.
 TUFT_WIDTH, LONG_BEARD = 0.11, 0.5
-REACH = np.array([(-1.6, -0.1), (1.6, -0.1), (1.6, 3.2), (-1.6, 3.2)])
+BEARD_REACH = np.array([(-1.6, -0.1), (1.6, -0.1), (1.6, 3.2), (-1.6, 3.2)])
 STUBBLE = np.array([0.7, 0.73, 0.76])  # What the thickest leaves of the skin's light.
 HAIR_CONTRAST = 0.42  # In log colour. A beard that is less unlike the cheeks is stubble.
 
 
 def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np.ndarray, seed: int) -> None:
-    window, unit = sheet.window(head.to_pixels(REACH)), head.unit
+    window, unit = sheet.window(head.to_pixels(BEARD_REACH)), head.unit
     beard, on_skin = masks.beard[window], masks.skin[window]
     if (beard > 0.4).sum() < 0.02 * unit**2:
         return
@@ -60,7 +60,7 @@ def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np
 
 
 def _throat(head: Head) -> np.ndarray:
-    return np.vstack([head.jaw * (1.08, 1) + (0, 0.13), REACH[2:]])
+    return np.vstack([head.jaw * (1.08, 1) + (0, 0.13), BEARD_REACH[2:]])
 
 
 def _hair_colour(seen: np.ndarray) -> np.ndarray:
@@ -75,7 +75,8 @@ def _draw_tufts(sheet: Sheet, head: Head, beard: Shape, moustache: np.ndarray, c
     spreading = (x - head.points[57, 0]) * (0.35 * np.tanh(5 * (y - head.points[57, 1])) - 2.2 * moustache)
     angle = (2 * (np.arctan2(head.axes[0, 1], head.axes[0, 0]) + spreading)).astype(np.float32)
     grain = Grain(cv2.merge([np.cos(angle), np.sin(angle)]), np.zeros_like(angle), np.zeros_like(angle))
-    tufts = in_locks(grown, grown, step(smooth(grown, 0.025 * unit), 0.3, 0.2), grain, TUFT_WIDTH * unit, seed)
+    room = step(smooth(grown, 0.025 * unit), 0.3, 0.2)
+    tufts = in_locks(grown, grown, room, grain, TUFT_WIDTH * unit, Scatter(seed, grown.shape))
     sheet.paint(Shape(window, tufts.mask), colour * (1 + 0.25 * tufts.lean[..., None]), 0.92)
     strands = tufts.lines * tufts.mask * (1.1 - smooth(grown, 0.1 * unit))
     sheet.ink(Shape(window, np.maximum(strands.clip(max=0.45), 0.35 * outline(tufts.mask))))

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from portrait_style.filters import blurred_within, filled_from_nearest, large_parts, smooth, square
-from portrait_style.gan.draft.masks import largest, outline
+from portrait_style.filters import blurred_within, smooth, square
+from portrait_style.gan.draft.masks import Least, largest, outline, without_specks
 from portrait_style.gan.draft.sheet import step
 
 # In Lab, with lightness counting for less: folds change it too.
@@ -17,12 +17,13 @@ def in_pieces(
     colours: np.ndarray, known: np.ndarray, size: tuple[int, ...], most: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Flat colours and their seams at `size`, from smaller float32 RGB that is cloth under the bool mask."""
-    lab = cv2.cvtColor(colours, cv2.COLOR_RGB2Lab) * np.array([LIGHTNESS_WEIGHT, 1, 1], np.float32)
+    lab = cv2.transform(cv2.cvtColor(colours, cv2.COLOR_RGB2Lab), np.diag([LIGHTNESS_WEIGHT, 1, 1]))
     seen = lab[known] if known.any() else lab[0]
     dyes = _dyes(seen[:: len(seen) // SAMPLES + 1], most)
-    nearest = largest([-cv2.transform(np.square(lab - dye), np.ones((1, 3))) for dye in dyes])
+    # The negated square of the distance, less the part that is the same for every dye.
+    nearest = largest([cv2.transform(lab, np.append(2 * dye, -dye @ dye)[None]) for dye in dyes])
     masks = [(nearest == index).astype(np.float32) for index in range(len(dyes))]
-    broad = _without_dots(largest([smooth(mask, 1.2) for mask in masks]))
+    broad = without_specks(largest([smooth(mask, 1.2) for mask in masks]), [Least(LEAST_PIECE)] * len(dyes))
     masks = [(broad == index).astype(np.float32) for index in range(len(dyes))]
     pieces = largest([cv2.resize(smooth(mask, 1.5), size, interpolation=cv2.INTER_CUBIC) for mask in masks])
     light = np.log(cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY) + 0.12)
@@ -39,13 +40,6 @@ def in_pieces(
     change = cv2.transform(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, square(1)), np.ones((1, 3)))
     seams *= cv2.resize(step(smooth(change, 2), 0.55 * LEAST_DIFFERENCE, 6), size)
     return flat * cv2.merge([1.04 + (SHADOW - 1.04) * shadow] * 3), seams
-
-
-def _without_dots(pieces: np.ndarray) -> np.ndarray:
-    known = np.zeros(pieces.shape, bool)
-    for index in range(pieces.max() + 1):
-        known |= large_parts(pieces == index, LEAST_PIECE)
-    return filled_from_nearest(pieces, known, 0)
 
 
 def _dyes(samples: np.ndarray, most: int) -> np.ndarray:

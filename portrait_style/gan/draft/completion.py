@@ -10,9 +10,9 @@ SHOULDERS, ARM = 2.7, 0.5  # In eye distances: half their least width, and how f
 CAP = 0.42  # The most that cut hair goes on.
 
 
-def completed(probabilities: np.ndarray, head: Head, beyond: np.ndarray) -> np.ndarray:
-    """`beyond` is each pixel's distance from the photo, and `probabilities` are those of its nearest point there."""
-    behind, skin, hair, cloth, hat, glasses, beard = cv2.split(probabilities)
+def completed(shares: list[np.ndarray], head: Head, beyond: np.ndarray) -> list[np.ndarray]:
+    """`beyond` is each pixel's distance from the photo, and `shares` are those of its nearest point there."""
+    behind, skin, hair, cloth, hat, glasses, beard = shares
     x, y = head.grid(np.s_[0 : len(beyond), 0 : beyond.shape[1]])
     x, beyond, chin = x - head.middle + 0.15 * head.turn, beyond / head.unit, head.points[8, 1]
     made_up = step(beyond, 0.045, 0.06)
@@ -43,4 +43,4 @@ def completed(probabilities: np.ndarray, head: Head, beyond: np.ndarray) -> np.n
         dressed = skin * step(beyond + 0.5 * np.square(x), 0.45, 0.05) * made_up * (y > chin + 0.3)
         skin, cloth = skin - dressed, cloth + dressed
     parts = [part.astype(np.float32) for part in (skin, hair, cloth, hat, glasses, beard)]
-    return cv2.merge([(1 - np.sum(parts, 0)).clip(0), *parts])
+    return [(1 - np.sum(parts, 0)).clip(0), *parts]

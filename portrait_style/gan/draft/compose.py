@@ -1,23 +1,24 @@
 """Puts a draft together, from the back to the front."""
 
-import dataclasses
 import operator
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import cv2
 import numpy as np
 
 from portrait_style.filters import disc, smooth, to_bytes
-from portrait_style.gan.draft.beard import draw_beard
+from portrait_style.gan.draft.beard import BEARD_REACH, draw_beard
 from portrait_style.gan.draft.eyes import draw_eyes, eye_top, suited
 from portrait_style.gan.draft.features import Features
 from portrait_style.gan.draft.glasses import draw_glasses
 from portrait_style.gan.draft.hair import Hair
+from portrait_style.gan.draft.head import Head
 from portrait_style.gan.draft.masks import Masks, clean_masks, outline, well_within
 from portrait_style.gan.draft.palette import Palette
 from portrait_style.gan.draft.scene import flat_scene
-from portrait_style.gan.draft.sheet import Sheet, oval, step
+from portrait_style.gan.draft.sheet import Sheet, Window, oval, step, window_around
 from portrait_style.gan.draft.sitting import Sitting
 from portrait_style.gan.draft.skin import draw_ears, draw_jaw, shade_skin, tint_skin
 from portrait_style.gan.look import Look
@@ -26,45 +27,65 @@ from portrait_style.parsing.portrait import Portrait
 from portrait_style.settings import Settings
 from portrait_style.threads import Workers
 
+# In eye distances: around the windows for skin, and around a face's landmarks for its ears, furrows and glasses.
+SKIN_MARGIN, FACE_MARGIN = 0.3, 0.7
 
-def draft_of(sitting: Sitting, reference: Look, settings: Settings) -> tuple[np.ndarray, Portrait]:
-    """uint8 (H, W, 4): flat colours and lines. And the photo, in the same frame and proportions."""
-    rgb = sitting.portrait.rgb / np.float32(255)
-    light = np.log(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) + 0.06)
-    sheet = Sheet(rgb)
+
+def draft_of(posed: Portrait, sitting: Sitting, reference: Look, settings: Settings) -> tuple[np.ndarray, Portrait]:
+    """uint8 (H, W, 4): flat colours and lines. And the posed photo, with the draft's outline for its matte."""
+    sheet = Sheet(np.empty_like(sitting.rgb), np.zeros_like(sitting.light))
     found = clean_masks(sitting, sheet)
     with Workers(settings.threads) as workers:
         parts: list[Callable[[], Any]] = [
-            lambda: (_photo_lines(sitting), *flat_scene(sitting, found)),
-            lambda: (
-                Hair(sitting, found, light, sheet, settings.seed),
-                Palette(sitting, rgb, found.hair, reference, settings),
-            ),
+            lambda: _photo_lines(posed, sitting, found),
+            lambda: Hair(sitting, found, sheet, settings.seed),
+            lambda: flat_scene(posed.rgb, sitting, found),
+            lambda: Palette(posed, sitting, found.hair, reference, settings),
         ]
-        (lines, sheet.colours, seams), (hair, palette) = workers.map(operator.call, parts)
+        lines, hair, (sheet.colours[:], seams), palette = workers.map(operator.call, parts)
     masks = found.under(hair.mask)
-    sheet.paint(masks.skin, palette.skin())
-    tint_skin(sheet, sitting, masks)
-    shade_skin(sheet, sitting, masks, light, palette.shade)
+    _draw_skin(sheet, sitting, masks, palette)
     _trace_photo(sheet, lines, seams, sitting, masks)
-    for head, look, brow_colour in zip(sitting.heads, palette.looks, palette.brows, strict=True):
-        manner, features = suited(look.eyes), Features(sheet, head, rgb, light, masks.skin)
-        draw_ears(sheet, head, masks, palette.shade)
-        draw_jaw(sheet, head, masks)
-        features.draw_creases(palette.shade)
-        draw_beard(sheet, head, rgb, masks, look.skin, settings.seed)
-        features.draw_nose(palette.shade)
-        features.draw_mouth(look.skin)
-        features.draw_brows(brow_colour, eye_top(manner))
-        draw_eyes(sheet, head, light, masks, manner, look.iris)
+    windows = [_face_window(sheet, head) for head in sitting.heads]
+    for head, window, look, brows in zip(sitting.heads, windows, palette.looks, palette.brows, strict=True):
+        near = replace(sitting, heads=[head]).within(window)
+        _draw_face(sheet.within(window), near, masks.within(window), look, brows, palette.shade, settings.seed)
     hair.draw(sheet, *palette.hair())
-    for head in sitting.heads:
-        draw_glasses(sheet, head, rgb, light, masks.glasses, 1 - masks.hat)
+    for head, window in zip(sitting.heads, windows, strict=True):
+        rgb, light, worn, hat = (part[window] for part in (sitting.rgb, sitting.light, masks.glasses, masks.hat))
+        draw_glasses(sheet.within(window), head.within(window), rgb, light, worn, 1 - hat)
     draft = cv2.merge(
         [to_bytes(smooth(layer, sigma), 255, 0) for layer, sigma in ((sheet.colours, 0.8), (sheet.lines, 0.5))]
     )
     matte = to_bytes(step(smooth(masks.person, 0.9), 0.3, 0.4), 255, 0)  # With its outline.
-    return draft, dataclasses.replace(sitting.portrait, known_matte=matte)
+    return draft, replace(posed, known_matte=matte)
+
+
+def _draw_skin(sheet: Sheet, sitting: Sitting, masks: Masks, palette: Palette) -> None:
+    window = window_around(masks.skin, SKIN_MARGIN * sitting.unit)
+    sheet, sitting, masks = sheet.within(window), sitting.within(window), masks.within(window)
+    sheet.paint(masks.skin, palette.skin()[window])
+    tint_skin(sheet, sitting, masks)
+    shade_skin(sheet, sitting, masks, palette.shade)
+
+
+def _face_window(sheet: Sheet, head: Head) -> Window:
+    return sheet.window(head.to_pixels(np.vstack([head.points - FACE_MARGIN, head.points + FACE_MARGIN, BEARD_REACH])))
+
+
+def _draw_face(
+    sheet: Sheet, sitting: Sitting, masks: Masks, look: Look, brows: np.ndarray, shade: float, seed: int
+) -> None:
+    (head,), rgb, light = sitting.heads, sitting.rgb, sitting.light
+    manner, features = suited(look.eyes), Features(sheet, head, rgb, light, masks.skin)
+    draw_ears(sheet, head, masks, shade)
+    draw_jaw(sheet, head, masks)
+    features.draw_creases(shade)
+    draw_beard(sheet, head, rgb, masks, look.skin, seed)
+    features.draw_nose(shade)
+    features.draw_mouth(look.skin)
+    features.draw_brows(brows, eye_top(manner))
+    draw_eyes(sheet, head, light, masks, manner, look.iris)
 
 
 def _trace_photo(sheet: Sheet, lines: np.ndarray, seams: np.ndarray, sitting: Sitting, masks: Masks) -> None:
@@ -79,12 +100,14 @@ def _trace_photo(sheet: Sheet, lines: np.ndarray, seams: np.ndarray, sitting: Si
         sheet.ink(outline(mask))
 
 
-def _photo_lines(sitting: Sitting) -> np.ndarray:
-    """Without short scratches."""
-    rgb, unit = sitting.portrait.rgb, sitting.unit
-    lines = draw_lines(rgb, FACE_SIDE, sitting.portrait.models.load("lines"))
-    lines = cv2.resize(lines, rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC).clip(0, 1) * sitting.pictured
+def _photo_lines(posed: Portrait, sitting: Sitting, masks: Masks) -> np.ndarray:
+    """Without short scratches. An avatar takes them on its clothes alone."""
+    window = window_around(masks.pictured_worn if sitting.alone else sitting.pictured, 8)
+    rgb, found = posed.rgb[window], np.zeros_like(sitting.light)
+    lines = draw_lines(rgb, FACE_SIDE, posed.models.load("lines"))
+    lines = cv2.resize(lines, rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC).clip(0, 1) * sitting.pictured[window]
     _, parts, statistics, _ = cv2.connectedComponentsWithStats((lines > 0.22).view(np.uint8))
-    long = statistics[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(1) > 0.18 * unit
+    long = statistics[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(1) > 0.18 * sitting.unit
     long[0] = False
-    return lines * cv2.dilate(np.take(long, parts).view(np.uint8), disc(1))
+    found[window] = lines * cv2.dilate(np.take(long, parts).view(np.uint8), disc(1))
+    return found

@@ -1,5 +1,6 @@
 """Eyes in the reference's manner, which are as open as the sitter's and look where they look."""
 
+import cv2
 import numpy as np
 
 from portrait_style.filters import sample
@@ -50,8 +51,7 @@ def iris_colours(head: Head, rgb: np.ndarray) -> np.ndarray:
 
 def draw_eyes(sheet: Sheet, head: Head, light: np.ndarray, masks: Masks, manner: Manner, iris: np.ndarray) -> None:
     eyes = [head.points[part] for part in EYES]
-    widths = np.array([np.linalg.norm(eye[3] - eye[0]) for eye in eyes]) + 1e-3
-    gaps = np.array([(eye[[5, 4], 1] - eye[[1, 2], 1]).mean() for eye in eyes]) / widths.mean()
+    widths, gaps = head.eye_widths, head.eye_gaps
     openness = np.interp(gaps, GAPS, OPENNESS)
     if np.ptp(gaps) < 0.16:  # Only a wink sets them apart.
         openness[:] = np.interp(gaps.mean(), GAPS, OPENNESS)
@@ -81,8 +81,10 @@ def draw_eyes(sheet: Sheet, head: Head, light: np.ndarray, masks: Masks, manner:
             tilt=0.7 * manner.tilt + 0.4 * slant,
         )
         pose = Pose(side * gaze * (manner.width - manner.iris) - 0.04, 0.0, -0.4 * side, 0.05 * smile)
-        layers = eye_layers(drawn, pose, x, y, 1.2 / (HALF_PATCH * head.unit))
-        layers = Layers(*((layer * visible[window]).astype(np.float32)[..., None] for layer in layers))
+        # NumPy's own scalars would make every layer float64.
+        drawn, pose = Manner(*map(float, drawn)), Pose(*map(float, pose))
+        layers = eye_layers(drawn, pose, x.astype(np.float32), y.astype(np.float32), 1.2 / (HALF_PATCH * head.unit))
+        layers = Layers(*(cv2.merge([layer * visible[window]] * 3) for layer in layers))
         # Lashes are both a line and, as they are thick, a colour.
         under = layers._replace(lashes=0.7 * layers.lashes**2)
         sheet.colours[window] = painted_eye(under, sheet.colours[window], iris[0], iris[1], LASHES)

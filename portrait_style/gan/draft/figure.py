@@ -31,7 +31,7 @@ def as_figure(regions: np.ndarray, beard: np.ndarray, sitting: Sitting, sheet: S
     )
     figure = _joined_to(skin & (skull | trunk | beard), skull | (y > chin + ARMS_BELOW_CHIN))
     # A collar or a hood rises on both sides, and a sleeve on one.
-    across = head.to_pixels(np.dstack([2 * neck[0] - x, y]))
+    across = head.to_pixels(cv2.merge([2 * neck[0] - x, y]))
     paired = sample(cv2.dilate(cloth.view(np.uint8), disc(0.15 * head.unit)), across, cv2.INTER_NEAREST) > 0
     worn = _joined_to(cloth & (dressed | paired | skull), trunk & (np.abs(x - neck[0]) < 3))
     grown = _joined_to(hair, (cv2.dilate((figure | (regions == Region.HAT)).view(np.uint8), disc(2)) > 0) & (y < 0.3))

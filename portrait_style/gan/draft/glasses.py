@@ -56,9 +56,9 @@ def draw_glasses(
         if (ear[0] - lens[-3, 0]) * side > 0.03:
             lines.append(np.linspace(lens[-3], (ear[0], (lens[-3, 1] + ear[1]) / 2 - 0.03), 4))
     for line in lines:
-        sheet.paint(shape(stroke(line, np.array([thickness]))), colour**1.3)
+        sheet.paint(shape(stroke(line, thickness)), colour**1.3)
     for line in lines:
-        sheet.ink(shape(stroke(line, np.array([min(thickness, 0.04)]))), 0.75)
+        sheet.ink(shape(stroke(line, min(thickness, 0.04))), 0.75)
 
 
 def _fitted(head: Head, light: np.ndarray, worn: np.ndarray) -> np.ndarray:
@@ -71,22 +71,22 @@ def _fitted(head: Head, light: np.ndarray, worn: np.ndarray) -> np.ndarray:
     random, mean, spread = np.random.default_rng(0), usual, SPREAD
     for _ in range(ROUNDS):
         pairs = mean + spread * random.standard_normal((CANDIDATES, len(USUAL)))
-        lenses = _lenses(pairs)[:, :, ::2]
-        middles = lenses.mean(2, keepdims=True)
+        lenses = head.to_pixels(_lenses(pairs, POINTS // 2))
+        middles = lenses.mean(2, keepdims=True).repeat(POINTS // 2, 2)  # NumPy is slow to broadcast over pairs.
         on_frame, inside, outside = (
-            sample(values, head.to_pixels(middles + factor * (lenses - middles)).reshape(CANDIDATES, -1, 2)).mean(1)
+            sample(values, (middles + factor * (lenses - middles)).reshape(CANDIDATES, -1, 2)).mean(1)
             for values, factor in ((ridge, 1), (worn, 0.88), (worn, 1.35))
         )
         scores = on_frame + 0.2 * (inside - 0.6 * outside) - 0.003 * np.square((pairs - usual) / SPREAD).sum(1)
         best = pairs[np.argsort(scores)[-CANDIDATES // 8 :]]
         mean, spread = best.mean(0), best.std(0) + 0.08 * SPREAD
-    return _lenses(mean[None])[0]
+    return _lenses(mean[None], POINTS)[0]
 
 
-def _lenses(pairs: np.ndarray) -> np.ndarray:
-    """(N, 2, POINTS, 2). Each outline starts at its temple and goes down."""
+def _lenses(pairs: np.ndarray, points: int) -> np.ndarray:
+    """(N, 2, points, 2). Each outline starts at its temple and goes down."""
     middle, level, gap, left, right, height, squareness, narrowing, lift = pairs.T[:, :, None, None]
-    angles = np.linspace(0, 2 * np.pi, POINTS, endpoint=False)
+    angles = np.linspace(0, 2 * np.pi, points, endpoint=False)
     x, y = (np.sign(turn) * np.abs(turn) ** squareness.clip(0.4, 1) for turn in (np.cos(angles), np.sin(angles)))
     half = np.concatenate([left, right], 1) / 2
     across = middle + SIDES[:, None] * (gap + half * (1 + x * (1 - narrowing * y)))

@@ -4,21 +4,24 @@ import cv2
 import numpy as np
 
 from portrait_style.filters import blend, blurred_within, smooth
-from portrait_style.gan.draft.locks import ends_of, grain_of, in_locks
+from portrait_style.gan.draft.locks import Scatter, ends_of, grain_of, in_locks
 from portrait_style.gan.draft.masks import Masks, outline, well_within
-from portrait_style.gan.draft.sheet import Sheet, oval, spread, step, stroke
+from portrait_style.gan.draft.sheet import Sheet, oval, spread, step, stroke, window_around
 from portrait_style.gan.draft.sitting import Sitting
 
 # In eye distances.
 LOCK_WIDTH, TIP_LENGTH = 0.27, 0.26
+MARGIN = 0.3  # Of the window that it is worked out in.
 HAIRLINE = -0.85  # Hair that meets the skin above this springs from it, and below it hangs over it.
 
 
 class Hair:
-    """`light` is the photo's log lightness."""
-
-    def __init__(self, sitting: Sitting, masks: Masks, light: np.ndarray, sheet: Sheet, seed: int) -> None:
-        self._heads, self._unit = sitting.heads, (unit := sitting.unit)
+    def __init__(self, sitting: Sitting, masks: Masks, sheet: Sheet, seed: int) -> None:
+        self._unit = unit = sitting.unit
+        self._window = window = window_around(masks.hair, MARGIN * unit)
+        self.mask, scatter = np.zeros_like(masks.hair), Scatter(seed, masks.hair.shape, window)
+        sitting, masks, sheet = sitting.within(window), masks.within(window), sheet.within(window)
+        self._heads, light = sitting.heads, sitting.light
         seen = well_within(masks.hair) * sitting.pictured
         near, far = (blurred_within(light, seen, sigma * unit) for sigma in (0.09, 0.5))
         self._form = spread(near - far, seen)
@@ -31,13 +34,16 @@ class Hair:
         roots = (3 * smooth(masks.skin + masks.hat, 0.13 * unit)).clip(max=1) * sheet.union(scalps, 0.08 * unit)
         depth = cv2.distanceTransform((masks.hair > 0.5).view(np.uint8), cv2.DIST_L2, 3)
         core = step(depth - TIP_LENGTH * unit * ends_of(masks.hair, grain) * (1 - roots), 0.5, 1)
-        self.locks = in_locks(masks.hair, core, room, grain, LOCK_WIDTH * unit, seed)
-        self.mask = blend(self.locks.mask, step(smooth(self.locks.mask, 0.035 * unit), 0.5, 0.22), roots)
+        self.locks = in_locks(masks.hair, core, room, grain, LOCK_WIDTH * unit, scatter)
+        mask = blend(self.locks.mask, step(smooth(self.locks.mask, 0.035 * unit), 0.5, 0.22), roots)
         # Long hair hangs behind the jaw.
         jaws = sheet.union([head.to_pixels(np.vstack([head.jaw[5:-5], head.points[[45, 36]]])) for head in self._heads])
-        self.mask *= (1 - masks.hat) * (1 - jaws * step(smooth(masks.skin, 0.08 * unit), 0.15, 0.1))
+        self.mask[window] = mask * (1 - masks.hat) * (1 - jaws * step(smooth(masks.skin, 0.08 * unit), 0.15, 0.1))
 
     def draw(self, sheet: Sheet, shadow: np.ndarray, own: np.ndarray, sheen: np.ndarray) -> None:
+        """Each tone is a picture as large as the sheet."""
+        sheet, mask = sheet.within(self._window), self.mask[self._window]
+        shadow, own, sheen = (tone[self._window] for tone in (shadow, own, sheen))
         turn = np.linspace(-1.2, 1.2, 15)
         ring = stroke(np.column_stack([1.4 * np.sin(turn), -0.3 - np.cos(turn)]), 0.16)
         nape = oval((0, 1.5), 1.2, 1.1)
@@ -48,6 +54,6 @@ class Hair:
         form, lean = self._form.clip(-1.6, 1.2), self.locks.lean
         colours = blend(shadow, own, step(0.45 * form + 1.5 * lean - 1.2 * napes, -0.3, 0.15))
         colours = blend(colours, sheen, step(0.25 * form + 0.6 * lean + 1.1 * crowns, 0.85, 0.2))
-        sheet.paint(self.mask, colours * (1 + 0.04 * form + 0.04 * lean)[..., None])
-        sheet.ink(self.locks.lines * self.mask, 0.75)
-        sheet.ink(outline(self.mask))
+        sheet.paint(mask, colours * cv2.merge([1 + 0.04 * form + 0.04 * lean] * 3))
+        sheet.ink(self.locks.lines * mask, 0.75)
+        sheet.ink(outline(mask))

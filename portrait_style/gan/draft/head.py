@@ -1,11 +1,12 @@
 """A face's own axes and measures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from portrait_style.parsing.faces import Face
-from portrait_style.parsing.geometry import EYE_DISTANCE, avatar_frame
+from portrait_style.parsing.geometry import EYE_DISTANCE, EYES, avatar_frame
 from portrait_style.parsing.refine import cubic
 from portrait_style.threads import cached
 
@@ -19,6 +20,7 @@ class Head:
     axes: np.ndarray  # Rows: one step across, and one down.
     unit: float  # In pixels.
     points: np.ndarray  # The landmarks, in its own coordinates.
+    jaw: np.ndarray  # Likewise, from ear to ear.
 
     @classmethod
     def of(cls, face: Face) -> "Head":
@@ -26,10 +28,21 @@ class Head:
         unit, origin = frame.side * EYE_DISTANCE, np.array([frame.x, frame.y], np.float32)
         cos, sin = np.cos(frame.angle), np.sin(frame.angle)
         axes = np.array([(cos, sin), (-sin, cos)], np.float32) * np.float32(unit)
-        return cls(face, origin, axes, unit, (face.landmarks - origin) @ axes.T / np.float32(unit**2))
+        points = (face.landmarks - origin) @ axes.T / np.float32(unit**2)
+        return cls(face, origin, axes, unit, points, np.vstack([cubic(points[:9]), cubic(points[8:17])[1:]]))
+
+    def within(self, window: tuple[slice, slice]) -> "Head":
+        corner = np.array([window[1].start, window[0].start], np.float32)
+        return replace(
+            self, face=replace(self.face, landmarks=self.face.landmarks - corner), origin=self.origin - corner
+        )
+
+    @cached
+    def _matrix(self) -> np.ndarray:
+        return np.column_stack([self.axes.T, self.origin])
 
     def to_pixels(self, points: np.ndarray) -> np.ndarray:
-        return (points @ self.axes + self.origin).astype(np.float32)
+        return cv2.transform(points.reshape(1, -1, 2).astype(np.float32), self._matrix).reshape(points.shape)
 
     def from_pixels(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         (a, b), (c, d) = self.axes / np.float32(self.unit**2)
@@ -46,29 +59,33 @@ class Head:
         x, y = self.grid(window)
         left, middle, right = self.points[2, 0] - 0.05, self.points[[28, 51, 57], 0].mean(), self.points[14, 0] + 0.05
         knots = np.sort([left - 1, left, middle, right, right + 1])
-        corner = np.array([window[1].start, window[0].start], np.float32)
-        return self.to_pixels(np.dstack([np.interp(x, knots, knots[::-1]), y])) - corner
+        return self.within(window).to_pixels(np.stack([np.interp(x, knots, knots[::-1]), y], 2))
 
     @property
     def middle(self) -> float:
         """The x of the skull's axis."""
         return float(self.points[[0, 16], 0].mean())
 
-    @property
+    @cached
     def smile(self) -> float:
         """From 0 to 1."""
         return float(np.clip(5 * (self.points[[62, 66], 1].mean() - self.points[[48, 54], 1].mean()), 0, 1))
 
-    @property
+    @cached
     def turn(self) -> float:
         """From −1, facing the picture's left, to 1."""
         left, right = self.points[[1, 15], 0]
         return float(np.clip((2 * self.points[30, 0] - left - right) / max(right - left, 0.5), -1, 1))
 
-    @cached
-    def jaw(self) -> np.ndarray:
-        """From ear to ear."""
-        return np.vstack([cubic(self.points[:9]), cubic(self.points[8:17])[1:]])
+    @property
+    def eye_widths(self) -> np.ndarray:
+        return np.linalg.norm(self.points[[39, 45]] - self.points[[36, 42]], axis=1) + 1e-3
+
+    @property
+    def eye_gaps(self) -> np.ndarray:
+        """Each eye's height, over their mean width."""
+        heights = np.array([self.points[eye, 1] for eye in EYES])
+        return (heights[:, [5, 4]] - heights[:, [1, 2]]).mean(1) / self.eye_widths.mean()
 
     @property
     def outline(self) -> np.ndarray:

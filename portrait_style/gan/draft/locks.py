@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from portrait_style.filters import blurred_within, large_parts, sample, smooth
-from portrait_style.gan.draft.sheet import spread, step, stroke
+from portrait_style.gan.draft.sheet import Window, spread, step, stroke
 from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
 
 FINE = 2  # Locks are drawn at this many times the draft's size.
@@ -29,6 +29,23 @@ class Locks(NamedTuple):
     lines: np.ndarray
 
 
+class Scatter:
+    """Jittered grids over a picture of `shape`. Points keep their places whatever window of it they are drawn in."""
+
+    def __init__(self, seed: int, shape: tuple[int, ...], window: Window = np.s_[0:, 0:]) -> None:
+        self._random, self._shape = np.random.default_rng(seed), shape
+        self._corner = np.array([window[1].start, window[0].start], np.float32)
+
+    def under(self, mask: np.ndarray, spacing: float) -> np.ndarray:
+        """(N, 5): x and y under a mask of the window, and three numbers in −1–1 for each point."""
+        height, width = self._shape
+        grid = np.dstack(np.meshgrid(np.arange(0, width, spacing), np.arange(0, height, spacing))).reshape(-1, 2)
+        seeds = self._random.uniform(-1, 1, (len(grid), 5)).astype(np.float32)
+        seeds[:, :2] = (grid + 0.43 * spacing * seeds[:, :2]).clip(0, (width - 1, height - 1)) - self._corner
+        seeds = seeds[((seeds[:, :2] >= 0) & (seeds[:, :2] < mask.shape[::-1])).all(1)]
+        return seeds[mask[seeds[:, 1].astype(int), seeds[:, 0].astype(int)] > 0.6]
+
+
 def grain_of(light: np.ndarray, mask: np.ndarray, seen: np.ndarray, unit: float) -> Grain:
     """Where the photo shows no strands, they run with the outline."""
     fine, near, middling = (blurred_within(light, seen, sigma) for sigma in (2.0, 0.03 * unit, 0.09 * unit))
@@ -36,7 +53,8 @@ def grain_of(light: np.ndarray, mask: np.ndarray, seen: np.ndarray, unit: float)
     x, y, energy = cv2.split(smooth(tensors, 4.5))
     agreement = blurred_within(cv2.magnitude(x, y) / (energy + 1e-4), seen, 3 * unit)
     far = smooth(tensors, 9.0)
-    x, y, _ = cv2.split((0.6 * tensors + far) / (far[..., 2:] + 0.3) + 100 * smooth(_structure(smooth(mask, 4)), 10))
+    strands = (0.6 * tensors + far) / cv2.merge([far[..., 2] + 0.3] * 3)
+    x, y, _ = cv2.split(strands + 100 * smooth(_structure(smooth(mask, 4)), 10))
     return Grain(cv2.merge([x + 0.02, y]), 1 - step(agreement, 0.33, 0.03), spread(near - middling, seen))
 
 
@@ -54,13 +72,15 @@ def _structure(values: np.ndarray) -> np.ndarray:
     return cv2.merge([x * x - y * y, 2 * x * y, x * x + y * y])
 
 
-def in_locks(mask: np.ndarray, core: np.ndarray, room: np.ndarray, grain: Grain, width: float, seed: int) -> Locks:
+def in_locks(
+    mask: np.ndarray, core: np.ndarray, room: np.ndarray, grain: Grain, width: float, scatter: Scatter
+) -> Locks:
     """Locks of about `width` that grow in `mask`, leave no gap in `core`, and end where `room` does."""
-    random, within = np.random.default_rng(seed), smooth(mask, 1.5)
+    within = smooth(mask, 1.5)
     depth = cv2.distanceTransform((room > 0.5).view(np.uint8), cv2.DIST_L2, 3).clip(max=width)
     shapes = [
-        *_locks(_scattered(within * (1 - grain.curly), 0.9 * width, random), grain, room, depth, width),
-        *_curls(_scattered(within * grain.curly, 0.36 * width, random), grain, depth, 0.26 * width),
+        *_locks(scatter.under(within * (1 - grain.curly), 0.9 * width), grain, room, depth, width),
+        *_curls(scatter.under(within * grain.curly, 0.36 * width), grain, depth, 0.26 * width),
     ]
     core = cv2.erode(cv2.resize(core, None, fx=FINE, fy=FINE), np.ones((3, 3), np.uint8)) > 0.5
     none = np.zeros(core.shape, np.uint8)
@@ -73,15 +93,6 @@ def in_locks(mask: np.ndarray, core: np.ndarray, room: np.ndarray, grain: Grain,
     )
     covered[(covered < 0.6) & ~large_parts(covered < 0.6, width**2)] = 1  # No pinholes.
     return Locks(step(smooth(covered, 0.8), 0.46, 0.45), 2 * leans - 1, (1.5 * lines).clip(max=1))
-
-
-def _scattered(within: np.ndarray, spacing: float, random: np.random.Generator) -> np.ndarray:
-    """(N, 5): a jittered grid's x and y under a mask, and three numbers in −1–1 for each point."""
-    height, width = within.shape
-    grid = np.dstack(np.meshgrid(np.arange(0, width, spacing), np.arange(0, height, spacing))).reshape(-1, 2)
-    seeds = random.uniform(-1, 1, (len(grid), 5)).astype(np.float32)
-    seeds[:, :2] = (grid + 0.43 * spacing * seeds[:, :2]).clip(0, (width - 1, height - 1))
-    return seeds[within[seeds[:, 1].astype(int), seeds[:, 0].astype(int)] > 0.6]
 
 
 # A lock's lean, its outline, and the parts of that to ink.
@@ -122,7 +133,7 @@ def _on_paper(points: np.ndarray) -> np.ndarray:
 
 def _traced(middles: np.ndarray, flow: np.ndarray, room: np.ndarray, stride: float) -> tuple[np.ndarray, np.ndarray]:
     """(N, POINTS, 2) paths through the middles, and their lengths."""
-    field = np.dstack([flow, room])
+    field = cv2.merge([flow, room])
     places = np.stack([middles, middles])
     heading, going = None, np.ones((2, len(middles), 1), np.float32)
     path = [places]

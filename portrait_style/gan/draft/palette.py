@@ -10,9 +10,9 @@ from portrait_style.gan.draft.sitting import Sitting
 from portrait_style.gan.draft.skin import drawn_skin_colour
 from portrait_style.gan.look import Look, hair_tones
 from portrait_style.networks.eye_shape import PLAIN_EYES
-from portrait_style.parsing.geometry import by_triples
 from portrait_style.parsing.people import owners
 from portrait_style.parsing.portrait import Portrait
+from portrait_style.parsing.regions import likeliest
 from portrait_style.settings import Settings
 
 PLAIN_SHADE = 0.16
@@ -20,13 +20,13 @@ PLAIN_SHADE = 0.16
 
 class Palette:
     def __init__(
-        self, sitting: Sitting, rgb: np.ndarray, hair: np.ndarray, reference: Look, settings: Settings
+        self, posed: Portrait, sitting: Sitting, hair: np.ndarray, reference: Look, settings: Settings
     ) -> None:
-        self._size = rgb.shape[1::-1]
-        self._owners = _owners(sitting.portrait) if len(sitting.heads) > 1 else np.zeros((1, 1), np.int32)
-        is_hair = hair * sitting.pictured > 0.99
-        whose = cv2.resize(self._owners, self._size, interpolation=cv2.INTER_NEAREST)[is_hair][::7]
-        strands = rgb[is_hair][::7]
+        rgb, self._size = sitting.rgb, hair.shape[::-1]
+        self._owners = _owners(posed) if len(sitting.heads) > 1 else np.zeros((1, 1), np.int32)
+        in_hair = np.flatnonzero(hair * sitting.pictured > 0.99)[::7]
+        whose = cv2.resize(self._owners, self._size, interpolation=cv2.INTER_NEAREST).ravel()[in_hair]
+        strands = rgb.reshape(-1, 3)[in_hair]
         shares = np.multiply(
             settings.anime_strength, (1, 1, settings.hair == "reference", settings.chosen_skin == "reference", 1)
         )
@@ -56,10 +56,9 @@ class Palette:
         return [self._by_owner([look.hair[tone] for look in self.looks]) for tone in range(3)]
 
     def _by_owner(self, colours: list[np.ndarray]) -> np.ndarray:
-        return cv2.resize(np.array(colours, np.float32)[self._owners], self._size)
+        return cv2.resize(np.array(colours, np.float32).take(self._owners, 0), self._size)
 
 
 def _owners(portrait: Portrait) -> np.ndarray:
     """From coarse regions, which are quicker and do as well."""
-    coarse = by_triples(lambda part: cv2.resize(part, portrait.size_with_longer_side(160)), portrait.probabilities)
-    return owners(dataclasses.replace(portrait, known_probabilities=coarse))
+    return owners(dataclasses.replace(portrait, known_labels=likeliest(portrait.probabilities)))

@@ -6,7 +6,7 @@ import numpy as np
 from portrait_style.filters import blend, blurred_within, filled_from_nearest, flattened, smooth
 from portrait_style.gan.draft.clothes import in_pieces
 from portrait_style.gan.draft.masks import Masks
-from portrait_style.gan.draft.sheet import step
+from portrait_style.gan.draft.sheet import step, window_around
 from portrait_style.gan.draft.sitting import Sitting
 from portrait_style.parsing.geometry import shrink
 
@@ -14,14 +14,14 @@ LIFT, VIVIDNESS = 0.8, 1.2
 TONE_STEP, FLATNESS = 0.26, 0.35  # In log lightness, and how far each part of the background moves to its tone.
 
 
-def flat_scene(sitting: Sitting, masks: Masks) -> tuple[np.ndarray, np.ndarray]:
-    """Its colours, and the clothes' seams.
+def flat_scene(photo: np.ndarray, sitting: Sitting, masks: Masks) -> tuple[np.ndarray, np.ndarray]:
+    """Its colours, and the clothes' seams. `photo` is the sitting's RGB as uint8.
 
     Each part reaches under its neighbours, so that no trace of the photo's hair or skin shows beside the drawn.
     """
     size = masks.person.shape[::-1]
     half = size[0] // 2, size[1] // 2
-    flat = cv2.medianBlur(flattened(shrink(sitting.portrait.rgb, *half)), 3)
+    flat = cv2.medianBlur(flattened(shrink(photo, *half)), 3)
     pictured, worn = shrink(sitting.pictured, *half), masks.worn
     is_behind, is_worn = (
         smooth(shrink(mask, *half), sigma) * pictured > 0.9
@@ -32,8 +32,12 @@ def flat_scene(sitting: Sitting, masks: Masks) -> tuple[np.ndarray, np.ndarray]:
     else:
         behind = cv2.resize(_wash(_brightened(flat), is_behind, sitting.unit), size)
     cover = (1.5 * worn + step(smooth(worn, 2), 0.15, 0.2) * masks.person).clip(max=1)
-    clothes, seams = in_pieces(_brightened(_spread_from(flat, is_worn)), is_worn, size, 2 + 3 * len(sitting.heads))
-    return blend(behind, clothes, cover), seams
+    small = window_around(shrink(cover, *half), 4)
+    window = tuple(slice(2 * part.start, 2 * part.stop) for part in small)
+    cloth, seams = _brightened(_spread_from(flat[small], is_worn[small])), np.zeros_like(cover)
+    clothes, seams[window] = in_pieces(cloth, is_worn[small], cover[window].shape[::-1], 2 + 3 * len(sitting.heads))
+    behind[window] = blend(behind[window], clothes, cover[window])
+    return behind, seams
 
 
 def _spread_from(rgb: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The two layers of a draft, and shapes to fill them through."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -8,9 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from portrait_style.filters import blend
+from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
 
 SUPERSAMPLING = 4
+WINDOW_STEP = 16  # Wide blurs and the line network halve a window as they would its sheet.
+CIRCLE = np.column_stack([turn(np.linspace(0, 2 * np.pi, 24, endpoint=False)) for turn in (np.cos, np.sin)])
 Window = tuple[slice, slice]
 
 
@@ -27,16 +31,23 @@ class Shape(NamedTuple):
         return np.tensordot(self.mask, values[self.window], 2) / (self.mask.sum() + 1e-4)
 
 
-class Sheet:
-    def __init__(self, colours: np.ndarray) -> None:
-        self.colours = colours  # float32 RGB in 0–1.
-        self.lines = np.zeros(colours.shape[:2], np.float32)
+class Sheet(NamedTuple):
+    """float32 in 0–1: RGB, and the darkness of lines."""
+
+    colours: np.ndarray
+    lines: np.ndarray
+
+    def within(self, window: Window) -> "Sheet":
+        """What is drawn on it is drawn on this one."""
+        return Sheet(self.colours[window], self.lines[window])
 
     def window(self, points: np.ndarray, margin: float = 2) -> Window:
         """At least one pixel, wherever the points are."""
-        last = np.array(self.lines.shape[::-1]) - 1
-        (x0, y0), (x1, y1) = np.clip([points.min(0) - margin, points.max(0) + margin], 0, last).astype(int)
-        return np.s_[y0 : y1 + 1, x0 : x1 + 1]
+        columns, rows = (
+            slice(int(min(max(min(along) - margin, 0), side - 1)), int(min(max(max(along) + margin, 0), side - 1)) + 1)
+            for along, side in zip(points.T.tolist(), self.lines.shape[::-1], strict=True)
+        )
+        return rows, columns
 
     def shape(self, polygon: np.ndarray, softness: float = 0) -> Shape:
         rows, columns = window = self.window(polygon, 2 + 2.5 * softness)
@@ -45,7 +56,7 @@ class Sheet:
         fine = np.zeros((factor * size[1], factor * size[0]), np.uint8)
         corners = (polygon - (columns.start, rows.start) + 0.5) * factor - 0.5
         cv2.fillPoly(fine, [fixed_point(corners)], 255, shift=SUBPIXEL_BITS)
-        mask = cv2.resize(fine, size, interpolation=cv2.INTER_AREA) / np.float32(255)
+        mask = shrink(fine, *size) / np.float32(255)
         return Shape(window, cv2.GaussianBlur(mask, (0, 0), softness) if softness else mask)
 
     def whole(self, shape: Shape) -> np.ndarray:
@@ -77,6 +88,19 @@ class Sheet:
         np.maximum(self.lines[window], mask * darkness, out=self.lines[window])
 
 
+def window_around(mask: np.ndarray, margin: float) -> Window:
+    """Of what is above 0. Where nothing is, it is a corner."""
+    x, y, width, height = cv2.boundingRect((mask > 0).view(np.uint8))
+    rows, columns = (
+        slice(
+            WINDOW_STEP * max(math.floor((start - margin) / WINDOW_STEP), 0),
+            min(WINDOW_STEP * max(math.ceil((start + length + margin) / WINDOW_STEP), 1), side),
+        )
+        for start, length, side in zip((y, x), (height, width), mask.shape, strict=True)
+    )
+    return rows, columns
+
+
 def _filling(colour: np.ndarray, like: np.ndarray) -> np.ndarray:
     colour = np.asarray(colour, np.float32)
     return colour if colour.ndim == 3 else cv2.repeat(colour.reshape(1, 1, 3), *like.shape[:2])
@@ -87,19 +111,21 @@ def stroke(line: np.ndarray, widths: ArrayLike) -> np.ndarray:
     width = np.atleast_1d(widths)
     if width.ndim == 1:
         width = np.interp(np.linspace(0, 1, len(line)), np.linspace(0, 1, len(width)), width)
-    along = np.gradient(line, axis=-2)
+    padded = np.concatenate([line[..., :1, :], line, line[..., -1:, :]], -2)
+    along = padded[..., 2:, :] - padded[..., :-2, :]
     aside = along[..., ::-1] * (1, -1) * (width / 2 / (np.linalg.norm(along, axis=-1) + 1e-6))[..., None]
     return np.concatenate([line + aside, (line - aside)[..., ::-1, :]], -2)
 
 
 def oval(middle: ArrayLike, *radii: float) -> np.ndarray:
-    angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
-    return np.asarray(middle) + np.column_stack([np.cos(angles), np.sin(angles)]) * radii
+    return np.asarray(middle) + CIRCLE * radii
 
 
 def step(values: np.ndarray, level: float, softness: float) -> np.ndarray:
     """0 below the level and 1 above it."""
-    return ((values - np.float32(level)) / np.float32(softness) + 0.5).clip(0, 1)
+    shares = values * np.float32(1 / softness)
+    shares += np.float32(0.5 - level / softness)
+    return shares.clip(0, 1, out=shares)
 
 
 def spread(values: np.ndarray, seen: np.ndarray, floor: float = 0.03) -> np.ndarray:

@@ -10,9 +10,9 @@ import numpy as np
 from portrait_style.filters import sample
 from portrait_style.gan.draft.completion import completed
 from portrait_style.gan.draft.head import Head
-from portrait_style.gan.draft.sheet import step
+from portrait_style.gan.draft.sheet import Window, step
 from portrait_style.parsing.faces import Face
-from portrait_style.parsing.geometry import by_triples, scaling, transform, view
+from portrait_style.parsing.geometry import scaling, transform, view
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.threads import cached
 
@@ -58,18 +58,27 @@ class Pose:
 
 @dataclass(frozen=True, eq=False)
 class Sitting:
-    portrait: Portrait
+    """Its pictures are float32."""
+
     heads: list[Head]
-    pictured: np.ndarray  # float32: 0 beyond the photo's edge.
+    rgb: np.ndarray  # In 0–1.
+    light: np.ndarray  # Log lightness.
+    shares: list[np.ndarray]  # The probability of each of NETWORK_REGIONS.
+    pictured: np.ndarray  # 0 beyond the photo's edge.
     alone: bool  # Whether it is an avatar's, and not a whole photo's.
 
-    @property
+    @cached
     def unit(self) -> float:
         """The eye distance of its middling face, within what the generator can draw."""
         return float(np.clip(np.median([head.unit for head in self.heads]), 16, 110))
 
+    def within(self, window: Window) -> "Sitting":
+        rgb, light, pictured, *shares = (part[window] for part in (self.rgb, self.light, self.pictured, *self.shares))
+        return Sitting([head.within(window) for head in self.heads], rgb, light, shares, pictured, self.alone)
 
-def seated(photo: Portrait, pose: Pose) -> Sitting:
+
+def seated(photo: Portrait, pose: Pose) -> tuple[Portrait, Sitting]:
+    """The portrait is the photo in that pose, with coarser regions than the sitting's."""
     matrix, size, warp, heads = pose.matrix, pose.size, pose.warp(), pose.drawn_heads()
     places = cv2.transform(warp, matrix)
     last = np.array(photo.rgb.shape[1::-1], np.float32) - 1
@@ -79,12 +88,11 @@ def seated(photo: Portrait, pose: Pose) -> Sitting:
         [part.clip(edge, end - edge) for part, edge, end in zip(cv2.split(places), inset, last, strict=True)]
     )
     beyond = cv2.magnitude(*cv2.split(places - within)) / np.float32(pixel)
-    to_cells = scaling(photo.rgb.shape[1::-1], photo.probabilities.shape[1::-1])
-    at_cells = cv2.transform(within, to_cells)
-    probabilities = by_triples(lambda part: sample(part, at_cells), photo.probabilities)
+    at_cells = cv2.transform(within, scaling(photo.rgb.shape[1::-1], photo.probabilities.shape[1::-1]))
+    shares = [sample(part, at_cells) for part in cv2.split(photo.probabilities)]
     pictured = 1 - step(beyond, EDGE_INSET * heads[0].unit + 1, 1)
     if pose.alone and pictured.min() < 1:
-        probabilities = completed(probabilities, heads[0], beyond)
+        shares = completed(shares, heads[0], beyond)
 
     def warped(pixels: np.ndarray) -> np.ndarray:
         margin = round(0.4 * heads[0].unit)
@@ -94,14 +102,17 @@ def seated(photo: Portrait, pose: Pose) -> Sitting:
 
     alpha = None if photo.picture.alpha is None else warped(photo.picture.alpha)
     picture = dataclasses.replace(photo.picture, rgb=warped(photo.rgb), alpha=alpha)
+    probabilities = cv2.merge([cv2.resize(part, None, fx=1 / CELL, fy=1 / CELL) for part in shares])
     portrait = Portrait(
         picture, tuple(head.face for head in heads), photo.threads, photo.device, probabilities, networks=photo.networks
     )
-    return Sitting(portrait, heads, pictured, pose.alone)
+    rgb = picture.rgb / np.float32(255)
+    light = np.log(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) + 0.06)
+    return portrait, Sitting(heads, rgb, light, shares, pictured, pose.alone)
 
 
 def _grid(width: int, height: int) -> np.ndarray:
-    return np.dstack(np.meshgrid(np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)))
+    return cv2.merge(np.meshgrid(np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)))
 
 
 def _moves(head: Head, points: np.ndarray, alone: bool) -> np.ndarray:

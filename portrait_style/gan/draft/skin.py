@@ -30,8 +30,8 @@ def drawn_skin_colour(face: Face) -> np.ndarray:
     return cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0, 0]
 
 
-def shade_skin(sheet: Sheet, sitting: Sitting, masks: Masks, light: np.ndarray, shade: float) -> None:
-    heads, unit = sitting.heads, sitting.unit
+def shade_skin(sheet: Sheet, sitting: Sitting, masks: Masks, shade: float) -> None:
+    heads, unit, light = sitting.heads, sitting.unit, sitting.light
     bare = _bare_skin(sheet, sitting, masks)
     middles = sheet.union([head.to_pixels(_middle_of_face(head)) for head in heads], 0.13 * unit)
     relief = spread(
@@ -51,7 +51,8 @@ def shade_skin(sheet: Sheet, sitting: Sitting, masks: Masks, light: np.ndarray, 
         both = 0.6 * modelling[window] + 0.4 * sample(modelling[window], head.mirror(window))
         frontal = np.interp(abs(head.turn), (0.35, 0.7), (1, 0))  # A far cheek is too narrow to mirror.
         shadow[window] += MODELLING * frontal * np.tanh(both / (3 * both.std() + 0.06)).clip(-0.4)
-    sheet.colours *= 1 - (shadow * masks.skin)[..., None] * (shade * SHADOW)
+    shadow *= masks.skin
+    sheet.colours[:] *= cv2.merge([1 - shadow * loss for loss in shade * SHADOW])
 
 
 def tint_skin(sheet: Sheet, sitting: Sitting, masks: Masks) -> None:
@@ -60,7 +61,7 @@ def tint_skin(sheet: Sheet, sitting: Sitting, masks: Masks) -> None:
         for eye in (head.points[part] for part in EYES):
             cheek = oval(eye.mean(0) * (1.2, 1) + (0, 0.46), 0.6 * np.ptp(eye[:, 0]), 0.11)
             sheet.tint(sheet.shape(head.to_pixels(cheek), 0.09 * head.unit).on(masks.skin), BLUSH, 0.6)
-    cropped = step(smooth(sitting.portrait.probability(Region.HAIR), 0.04 * sitting.unit), 0.45, 0.4)
+    cropped = step(smooth(sitting.shares[Region.HAIR], 0.04 * sitting.unit), 0.45, 0.4)
     clear_of_locks = 1 - step(smooth(masks.hair, 0.08 * sitting.unit), 0.1, 0.2)
     sheet.tint(cropped * clear_of_locks * masks.skin * (1 - masks.faces), CROPPED_HAIR)
 
