@@ -9,6 +9,7 @@ from portrait_style.errors import InputError, SettingError
 
 MAX_SIDE = 32_000  # A match is two 16-bit coordinates.
 MAX_PATCH_SIZE = 255  # A column of a vote is summed in 16 bits.
+MAX_STYLE_CHANNELS = 8
 MAX_GUIDE_CHANNELS = 128  # OpenCV's limit.
 
 

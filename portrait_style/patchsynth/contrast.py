@@ -17,6 +17,7 @@ from portrait_style.threads import Workers
 MAX_GAIN = 2.5
 SMOOTHING = 1.5  # σ 3 at full size.
 ROUNDING_ENERGY = 0.25  # What 8-bit rounding alone leaves in a band; flat areas must not be amplified for it.
+LEAST_SHARED_PIXELS = 20_000
 STRIP_ROWS = 200  # Work goes strip by strip, which bounds its memory.
 MARGIN = 10  # Rows that the blurs reach past a strip: 4 for the bands and 6 for the smoothing.
 
@@ -66,7 +67,7 @@ def _split(pixels: np.ndarray) -> tuple[list[np.ndarray], list[np.ndarray]]:
 
 def _by_strips(work: Callable[[slice], np.ndarray], shape: Shape, shrink: int, workers: Workers) -> np.ndarray:
     """Join the results of `work` on overlapping runs of rows. Each result has one row for every `shrink`."""
-    count = min(len(bands(shape)), max(2, shape[0] // STRIP_ROWS // 2 * 2))
+    count = min(len(bands(shape, LEAST_SHARED_PIXELS)), max(2, shape[0] // STRIP_ROWS // 2 * 2))
     edges = [2 * ((shape[0] + 1) // 2 * index // count) for index in range(count + 1)]
 
     def strip(rows: tuple[int, int]) -> np.ndarray:
@@ -88,16 +89,23 @@ class ContrastKeeper:
             style.energies = cv2.split(cv2.blur(energies, (3, 3)))
         self.energies = style.energies
 
-    def restore(self, canvas: Plane, field: np.ndarray) -> None:
+    def restore(self, canvas: Plane, field: np.ndarray, stride: int = 1) -> None:
         """Amplify the bands of `canvas`, the average vote of `field`, in place."""
-        canvas.pixels[:] = _by_strips(
-            lambda rows: self._restored(canvas.pixels[rows], field[rows]), canvas.shape, 1, self.workers
+        height, width = canvas.shape
+        halved = (
+            field[::2, ::2]
+            if stride == 1
+            else cv2.resize(field, ((width + 1) // 2, (height + 1) // 2), interpolation=cv2.INTER_NEAREST)
         )
 
-    def _restored(self, pixels: np.ndarray, field: np.ndarray) -> np.ndarray:
+        def restored(rows: slice) -> np.ndarray:
+            return self._restored(canvas.pixels[rows], halved[rows.start // 2 : rows.stop // 2])
+
+        canvas.pixels[:] = _by_strips(restored, canvas.shape, 1, self.workers)
+
+    def _restored(self, pixels: np.ndarray, matches: np.ndarray) -> np.ndarray:
         layers, energies = _split(pixels)
-        halved = (field[::2, ::2] >> 1) & 0x7FFF7FFF
-        places = halved.view(np.int16).reshape(*halved.shape, 2)
+        places = (matches >> 1 & 0x7FFF7FFF).view(np.int16).reshape(*matches.shape, 2)
         gains = []
         for theirs, ours in zip(self.energies, energies, strict=True):
             found = cv2.remap(theirs, places, None, cv2.INTER_NEAREST)  # type: ignore[call-overload]

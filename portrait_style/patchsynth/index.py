@@ -10,6 +10,7 @@ from portrait_style.patchsynth.planes import Plane
 
 MAX_SAMPLES = 1 << 15
 PIXELS_PER_SAMPLE = 8
+LOOKUPS_PER_SAMPLE = 1  # A tree that is seldom asked is kept small.
 SAMPLES_PER_LEAF = 4
 TRIALS = 8  # Tests tried at each node,
 WITNESSES = 8  # on about this many of its patches.
@@ -60,19 +61,21 @@ def _grow(
         span >>= 1
 
 
-def build_index(guides: Plane, weights: np.ndarray, usable: np.ndarray, random: np.random.Generator) -> Index:
+def build_index(
+    guides: Plane, weights: np.ndarray, usable: np.ndarray, random: np.random.Generator, lookups: float = np.inf
+) -> Index:
     """(tests, starts, matches) of a complete binary tree whose root is node 1.
 
     Node n sends a patch to 2n + 1 if its byte at tests[n, :3] (row, column, channel) is above tests[n, 3], else to 2n.
     Leaf i, which is node len(tests) + i, holds matches[starts[i] : starts[i + 1]]. Some leaves are empty.
     """
-    count = min(usable.size // PIXELS_PER_SAMPLE + 1, MAX_SAMPLES)
+    count = int(min(usable.size / PIXELS_PER_SAMPLE, lookups / LOOKUPS_PER_SAMPLE, MAX_SAMPLES - 1)) + 1
     places = np.sort(random.integers(usable.size, size=count))
     y, x = np.divmod(places[usable.ravel()[places] > 0], usable.shape[1])
     matches = (y << 16 | x).astype(np.int32)
     leaves = 1 << (len(matches) // SAMPLES_PER_LEAF // 2).bit_length()
     tests, starts = np.zeros((leaves, 4), np.uint8), np.zeros(leaves + 1, np.int64)
     starts[-1] = len(matches)
-    trials = random.integers((guides.patch_size, guides.patch_size, len(weights)), size=(1021, 3)).astype(np.uint8)
+    trials = (random.random((1021, 3)) * (guides.patch_size, guides.patch_size, len(weights))).astype(np.uint8)
     _grow(tests, starts, matches, guides.padded, trials, weights)
     return tests, starts, matches

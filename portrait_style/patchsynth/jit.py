@@ -15,6 +15,8 @@ from portrait_style.files import try_writing_in
 
 # Callers leave out an intrinsic's first parameter, which Numba's own type hints do not allow for.
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = numba.extending.intrinsic
+# For a part of a kernel, in the same file: it is compiled and cached with its caller.
+helper: Callable[[Callable[..., Any]], Callable[..., Any]] = numba.extending.register_jitable(error_model="numpy")
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -5,7 +5,7 @@ generic LLVM IR, and takes patch size and channel count at run time: one compila
 
 A *plane* is a uint8 (rows, columns, channels) picture with a border of half a patch and LANES spare columns. So the
 patch centred on picture pixel (y, x) starts at plane[y, x], and a vector may overrun the end of a patch's row.
-A *match* is a style pixel packed in an int32, `y << 16 | x`.
+A *match* is a style pixel packed in an int32, `y << 16 | x`. A *field* has one for every `stride`th pixel each way.
 """
 
 from collections.abc import Callable
@@ -16,14 +16,15 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from portrait_style.patchsynth.jit import intrinsic, kernel
+from portrait_style.patchsynth.jit import helper, intrinsic, kernel
 
 LANES = 16
-MAX_STYLE_CHANNELS = 8  # One pixel of a vote is one vector.
 CELL_SHIFT = 2  # Usage is counted in cells of 4×4 patch centres.
 LEAST_EFFORT = 0.05  # A pixel whose guidance is lower still gets this share of the probes.
 PROBE = 128  # Fractions of a probe are counted in these units.
 LOOK_UP = 0  # In place of a radius: ask the index.
+NO_MATCH = -1
+RADII, COLUMNS, GUESSES = range(3)  # The rows of a plan of probes.
 UNROLLED_SIZES = (3, 5)
 
 I8, I16, I32, I64 = (ir.IntType(bits) for bits in (8, 16, 32, 64))
@@ -148,57 +149,56 @@ def lane_weights(channel_weights: np.ndarray, size: int) -> np.ndarray:
 
     The axes are (term, vector, even or odd lane, lane pair).
     """
-    rows = np.tile(np.atleast_2d(channel_weights), size)
-    rows = np.pad(rows, ((0, 0), (0, -rows.shape[1] % LANES)))
+    terms, channels = np.atleast_2d(channel_weights).shape
+    rows = np.zeros((terms, -(-size * channels // LANES) * LANES))
+    rows[:, : size * channels] = np.tile(channel_weights, size)
     return np.array(rows.reshape(len(rows), -1, LANES // 2, 2).transpose(0, 1, 3, 2), np.float32, order="C")
 
 
 @intrinsic
 def _sum_column(
-    typing: Any, sums: Any, slot: Any, byte: Any, style: Any, field: Any, top: Any, rows: Any, x: Any, depth: Any
+    typing: Any, layers: Any, layer: Any, at: Any, style: Any, starts: Any, top: Any, rows: Any, x: Any, shift: Any
 ) -> Any:
-    """Adds up what the patches of field[top : top + rows, x] lay on one row: row `depth` of the first patch."""
+    """Writes to layers[layer, at:] the sum of the flat style's vectors at starts[top : top + rows, x] + shift."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vectors = _Vectors(context, builder, signature, values)
-        sums, slot, byte, style, field, top, rows, x, depth = vectors.arguments
+        layers, layer, at, style, starts, top, rows, x, shift = vectors.arguments
         words = ir.VectorType(I16, LANES)
 
         def patch_row(index: Any) -> list[Any]:
-            packed = vectors.load(field, builder.add(top, index), x, I64(0), I32, 1)
-            match = builder.zext(builder.extract_element(packed, I32(0)), I64)
-            row = builder.add(builder.lshr(match, I64(16)), builder.sub(depth, index))
-            return [vectors.pixels(style, row, builder.and_(match, I64(0xFFFF)), byte)]
+            start = builder.extract_element(vectors.load(starts, builder.add(top, index), x, I64(0), I64, 1), I32(0))
+            return [vectors.pixels(style, I64(0), I64(0), builder.add(start, shift))]
 
         total = vectors.for_size(rows, words, lambda count: vectors.sum(count, [words], patch_row)[0])
-        vectors.store(total, sums, slot, byte, I64(0))
+        vectors.store(total, layers, layer, I64(0), builder.add(at, at))
 
     index = types.int64
-    return types.void(sums, index, index, style, field, index, index, index, index), generate
+    return types.void(layers, index, index, style, starts, index, index, index, index), generate
 
 
 @intrinsic
-def _average_pixel(typing: Any, canvas: Any, y: Any, x: Any, sums: Any, slot: Any, size: Any, share: Any) -> Any:
-    """Writes canvas[y, x] from the column sums that reach it. Spills into the pixels on its right."""
+def _average(typing: Any, canvas: Any, y: Any, byte: Any, layers: Any, counted: Any, shares: Any, share: Any) -> Any:
+    """Writes one vector of a row of the canvas: the sum of the layers where `counted`, times both kinds of share."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vectors = _Vectors(context, builder, signature, values)
-        canvas, y, x, sums, slot, size, share = vectors.arguments
-        lanes = MAX_STYLE_CHANNELS
-        integers, floats = ir.VectorType(I32, lanes), ir.VectorType(F32, lanes)
-        channels = builder.extract_value(canvas.shape, 2)
+        canvas, y, byte, layers, counted, shares, share = vectors.arguments
+        integers, floats = ir.VectorType(I32, LANES), ir.VectorType(F32, LANES)
 
-        def column(index: Any) -> list[Any]:
-            words = vectors.load(sums, builder.sub(slot, index), builder.mul(index, channels), I64(0), I16, lanes)
-            return [builder.zext(words, integers)]
+        def layer(index: Any) -> list[Any]:
+            words, mask = (vectors.load(array, index, byte, I64(0), I16, LANES) for array in (layers, counted))
+            return [builder.zext(builder.and_(words, mask), integers)]
 
-        total = vectors.for_size(size, integers, lambda count: vectors.sum(count, [integers], column)[0])
-        shares = vectors.shuffle(builder.insert_element(floats(None), share, I32(0)), [0] * lanes)
-        mean = builder.fadd(builder.fmul(builder.sitofp(total, floats), shares), floats([0.5] * lanes))
-        vectors.store(builder.trunc(builder.fptosi(mean, integers), ir.VectorType(I8, lanes)), canvas, y, x, I64(0))
+        depth = builder.extract_value(layers.shape, 0)
+        total = vectors.for_size(depth, integers, lambda count: vectors.sum(count, [integers], layer)[0])
+        down = vectors.shuffle(builder.insert_element(floats(None), share, I32(0)), [0] * LANES)
+        scale = builder.fmul(vectors.load(shares, I64(0), byte, I64(0), F32, LANES), down)
+        mean = builder.fadd(builder.fmul(builder.sitofp(total, floats), scale), floats([0.5] * LANES))
+        vectors.store(builder.trunc(builder.fptosi(mean, integers), ir.VectorType(I8, LANES)), canvas, y, I64(0), byte)
 
     index = types.int64
-    return types.void(canvas, index, index, sums, index, index, types.float32), generate
+    return types.void(canvas, index, index, layers, counted, shares, types.float32), generate
 
 
 @intrinsic
@@ -231,28 +231,115 @@ def _near(typing: Any, centre: Any, radius: Any, length: Any, bits: Any) -> Any:
 
 @kernel
 def vote_rows(
-    canvas: np.ndarray, style: np.ndarray, field: np.ndarray, size: int, sums: np.ndarray, start: int, stop: int
+    canvas: np.ndarray,
+    style: np.ndarray,
+    style_row: int,
+    field: np.ndarray,
+    size: int,
+    stride: int,
+    counted: np.ndarray,
+    shares: np.ndarray,
+    layers: np.ndarray,
+    starts: np.ndarray,
+    start: int,
+    stop: int,
 ) -> None:
-    """Average the overlapping patches into rows start to stop: down the columns first, then along the row.
+    """Average the overlapping patches into rows start to stop, and their borders.
 
-    `sums` is zeroed uint16 scratch of shape (width + size - 1, size * channels + LANES).
+    What each column of the field lays on a row is summed, and dealt in turn to one of `layers`, in which no two sums
+    overlap. `counted` masks what lies between them, and `shares` is 1 / how many there are at each byte.
+    `style` is one flat row, and `starts` is scratch of shape (2 * len(layers), the field's width).
     """
-    height, width = field.shape
-    half = size >> 1
+    half, depth, channels = size >> 1, len(layers), canvas.shape[2]
+    height, width = len(canvas) - 2 * half, canvas.shape[1] - 2 * half - LANES
+    known = max(start - half + stride - 1, 0) // stride
     for y in range(start, stop):
-        top = max(y - half, 0)
-        rows = min(y + half + 1, height) - top
-        byte = 0
-        while byte < size * style.shape[2]:
-            for x in range(width):
-                _sum_column(sums, x + half, byte, style, field, top, rows, x, y - top + half)
+        top, bottom = max(y - half + stride - 1, 0) // stride, min((y + half) // stride + 1, len(field))
+        for row in range(known, bottom):  # A ring of rows, kept twice so that any run of them is in order.
+            slot = np.uint64(row % depth)
+            for x in range(field.shape[1]):
+                match = field[np.uint64(row), x]
+                place = ((match >> 16) - row * stride + half) * style_row + (match & 0xFFFF) * channels
+                starts[slot, x] = starts[slot + np.uint64(depth), x] = place
+        known, first = bottom, top % depth
+        byte = (size * channels - 1) // LANES * LANES
+        while byte >= 0:  # The last vector of a sum overruns it, so it goes first.
+            for layer in range(depth):
+                x = layer
+                while x < field.shape[1]:
+                    at = x * stride * channels + byte
+                    _sum_column(layers, layer, at, style, starts, first, bottom - top, x, y * style_row + byte)
+                    x += depth
+            byte -= LANES
+        byte, share = half * channels, np.float32(1) / np.float32(bottom - top)
+        while byte < (half + width) * channels:
+            _average(canvas, y + half, byte, layers, counted, shares, share)
             byte += LANES
-        inner_share = np.float32(1) / np.float32(rows * size)
-        for x in range(width):
-            share = inner_share
-            if x < half or x >= width - half:
-                share = np.float32(1) / np.float32(rows * (min(x + half + 1, width) - max(x - half, 0)))
-            _average_pixel(canvas, y + half, x + half, sums, x + size - 1, size, share)
+        for x in range(half):
+            for channel in range(channels):
+                canvas[y + half, x, channel] = canvas[y + half, half, channel]
+                canvas[y + half, half + width + x, channel] = canvas[y + half, half + width - 1, channel]
+    for x in range(width + 2 * half if start == 0 or stop == height else 0):
+        for channel in range(channels):
+            for y in range(half):
+                if start == 0:
+                    canvas[y, x, channel] = canvas[half, x, channel]
+                if stop == height:
+                    canvas[half + height + y, x, channel] = canvas[half + height - 1, x, channel]
+
+
+@helper
+def _plan_row(
+    draws: np.ndarray,
+    probes: np.ndarray,
+    guidance: np.ndarray,
+    row: int,
+    step: int,
+    allowance: int,
+    radii: np.ndarray,
+    stride: int,
+    guides: np.ndarray,
+    tests: np.ndarray,
+    starts: np.ndarray,
+    indexed: np.ndarray,
+    counter: int,
+) -> None:
+    """Fills in how many probes each patch of a row `draws`, and in order of use their radii and the index's guesses.
+
+    The look-ups go down the tree side by side. One alone would wait for two loads at every node.
+    """
+    bits = _random(counter)
+    rung, credit, count, asked = (bits >> 8) % len(radii), bits & (2 * PROBE - 1), 0, 0
+    place = 0 if step > 0 else len(draws) - 1
+    for _ in range(len(draws)):
+        strength = guidance[np.uint64(row), np.uint64(place)] if len(guidance) else np.float32(1)
+        # Probes come in pairs, which share the cost of measuring the current match.
+        credit += np.int64(np.float32(allowance) * max(abs(strength), np.float32(LEAST_EFFORT)))
+        draws[np.uint64(place)] = last = credit // (2 * PROBE) * 2 if strength >= 0 else 0
+        credit &= 2 * PROBE - 1
+        last += count
+        while count < last:
+            rung = rung + 1 if rung + 1 < len(radii) else 0
+            probes[RADII, np.uint64(count)] = radius = radii[np.uint64(rung)]
+            probes[COLUMNS, np.uint64(asked)], probes[GUESSES, np.uint64(asked)] = place * stride, 1
+            count, asked = count + 1, asked + (radius == LOOK_UP)
+        place += step
+    leaves = 1
+    while leaves < len(tests):
+        for at in range(asked):
+            node = np.uint64(probes[GUESSES, at])
+            byte = (
+                np.uint64(row * stride + tests[node, 0]),
+                np.uint64(probes[COLUMNS, at] + tests[node, 1]),
+                tests[node, 2],
+            )
+            probes[GUESSES, at] = 2 * np.int64(node) + (guides[byte] > tests[node, 3])
+        leaves *= 2
+    for at in range(asked):
+        leaf = probes[GUESSES, at] - leaves
+        low, high = starts[np.uint64(leaf)], starts[np.uint64(leaf + 1)]
+        chosen = low + ((high - low) * (_random(counter - 1 - at) >> 24) >> 24)
+        probes[GUESSES, at] = indexed[np.uint64(chosen)] if high > low else NO_MATCH
 
 
 @kernel
@@ -273,9 +360,12 @@ def sweep_rows(
     prices: np.ndarray,
     squared: bool,
     size: int,
+    stride: int,
     radii: np.ndarray,
     allowance: int,
     seed: int,
+    draws: np.ndarray,
+    probes: np.ndarray,
     row_before: np.ndarray,
     start: int,
     stop: int,
@@ -288,33 +378,31 @@ def sweep_rows(
     `row_before` and `usage` are this band's own copies, so nothing here depends on another thread's progress.
     The cost adds up each term's distance, `squared` or not.
     `guidance` is empty or the field's size; a negative value there marks a settled pixel, which is skipped.
+    `draws` and `probes` are scratch for `_plan_row`.
     """
     width = field.shape[1]
     style_height, style_width = usable.shape
-    y = start
-    while y != stop:
+    row, leap = start, step * stride
+    while row != stop:
+        y = row * stride
         counter = seed + (y << 32)
-        bits = _random(counter)
-        rung = (bits >> 8) % len(radii)
-        credit = bits & (2 * PROBE - 1)
-        x = 0 if step > 0 else width - 1
-        best = np.int64(field[y, x]) - step
+        _plan_row(
+            draws, probes, guidance, row, step, allowance, radii, stride, target_guides, tests, starts, indexed, counter
+        )
+        place, taken, looked_up = 0 if step > 0 else width - 1, np.uint64(0), np.uint64(0)
+        best = np.int64(field[row, place]) - leap
         for _ in range(width):
-            column = np.uint64(x)  # Unsigned indices skip the test for wrapping round.
-            current = np.int64(field[np.uint64(y), column])
-            beside = best + step
-            above = row_before[column] + (step << 16)
+            column, x = np.uint64(place), place * stride  # Unsigned indices skip the test for wrapping round.
+            current = np.int64(field[np.uint64(row), column])
+            beside = best + leap
+            above = row_before[column] + (leap << 16)
             best = current
-            strength = guidance[np.uint64(y), column] if len(guidance) else np.float32(1)
-            # Probes come in pairs, which share the cost of measuring the current match.
-            credit += np.int64(np.float32(allowance) * max(abs(strength), np.float32(LEAST_EFFORT)))
-            draws = credit // (2 * PROBE) * 2
-            credit &= 2 * PROBE - 1
+            strength = guidance[np.uint64(row), column] if len(guidance) else np.float32(1)
             if (above == current) | (above == beside):
                 above, beside = beside, current
             # In a coherent field most neighbours propose the current match, and cost nothing.
             turn = -1 - (above != current) - (beside != current)
-            if (turn < -1 or draws > 0) and strength >= 0:
+            if (turn < -1 or draws[column] > 0) and strength >= 0:
                 home = np.uint64(current >> 16 + CELL_SHIFT), np.uint64((current & 0xFFFF) >> CELL_SHIFT)
                 usage[home] -= 1
                 lowest = np.float32(np.inf)
@@ -333,31 +421,26 @@ def sweep_rows(
                             if cost < lowest:
                                 lowest, best, home = cost, candidate, cell
                     turn += 1
-                    if turn >= draws:
+                    if turn >= draws[column]:
                         break
                     if turn < 0:
                         candidate = above if turn == -1 else beside
                     else:
-                        counter += 1
-                        bits = _random(counter)
-                        rung = rung + 1 if rung + 1 < len(radii) else 0
-                        radius = radii[np.uint64(rung)]
+                        radius = probes[RADII, taken]
+                        taken += np.uint64(1)
                         if radius != LOOK_UP:
+                            counter += 1
+                            bits = _random(counter)
                             candidate = _near(best >> 16, radius, style_height, bits) << 16
                             candidate |= _near(best & 0xFFFF, radius, style_width, bits >> 24)
                         else:
-                            node = 1
-                            while node < len(tests):
-                                at = np.uint64(node)
-                                value = target_guides[np.uint64(y) + tests[at, 0], column + tests[at, 1], tests[at, 2]]
-                                node += node + (value > tests[at, 3])
-                            low, high = starts[node - len(tests)], starts[node - len(tests) + 1]
-                            candidate = indexed[low + ((high - low) * (bits >> 24) >> 24)] if high > low else best
+                            candidate = probes[GUESSES, looked_up]
+                            looked_up += np.uint64(1)
                 usage[home] += 1
-                field[np.uint64(y), column] = best
+                field[np.uint64(row), column] = best
             row_before[column] = best
-            x += step
-        y += step
+            place += step
+        row += step
 
 
 @kernel
@@ -374,7 +457,7 @@ def resample_rows(
     start: int,
     stop: int,
 ) -> None:
-    """Fill a band of `field` from a field of another size, and count its matches in `usage`.
+    """Fill a band of `field` from a field of another size, and count its matches in `usage` unless that is empty.
 
     `rows` and `columns` give each new pixel's (old pixel, shift). Shifts and the style's zoom are in 1/65536.
     A match that is not usable moves to one nearby that is, or failing that to `refuge`.
@@ -393,4 +476,5 @@ def resample_rows(
                 sy = _near(ideal_y, radius, height, bits) if tries < 64 else refuge >> 16
                 sx = _near(ideal_x, radius, width, bits >> 24) if tries < 64 else refuge & 0xFFFF
             field[np.uint64(y), x] = sy << 16 | sx
-            usage[np.uint64(sy >> CELL_SHIFT), np.uint64(sx >> CELL_SHIFT)] += 1
+            if len(usage):
+                usage[np.uint64(sy >> CELL_SHIFT), np.uint64(sx >> CELL_SHIFT)] += 1

@@ -8,7 +8,7 @@ from portrait_style.patchsynth.contrast import ContrastKeeper
 from portrait_style.patchsynth.index import build_index
 from portrait_style.patchsynth.planes import plane_pyramid, pyramid
 from portrait_style.patchsynth.schedule import Effort
-from portrait_style.patchsynth.search import NO_GUIDANCE, Search, Term
+from portrait_style.patchsynth.search import NO_MAP, Search, Start, Term
 from portrait_style.patchsynth.synthesizer import Synthesis
 from portrait_style.patchsynth.voting import Voter
 from portrait_style.threads import Workers
@@ -64,12 +64,12 @@ class Mender:
                 self._uniformity * matches.size / self._usable[0].size,
                 self._workers,
             )
-            search.plan(effort, NO_GUIDANCE, self._random, self._indices[level])
-            search.start_from(matches, (scale, scale), (scale, scale))
+            search.plan(effort, NO_MAP, self._indices[level])
+            search.start_from(Start(matches, (scale, scale), (scale, scale)))
             if coarser is not None:
                 kept = search.field.copy()
-                search.start_from(coarser, (2, 2), (2, 2))
-                search.start_from(np.where(losts[level] > 0, search.field, kept), (1, 1), (1, 1))
+                search.start_from(Start(coarser, (2, 2), (2, 2)))
+                search.start_from(Start(np.where(losts[level] > 0, search.field, kept)))
             searched = np.where(losts[level] > 0 if level else loose, np.float32(1), np.float32(-1))
             for _ in range(effort.votes):
                 voter.paint(search.field)

@@ -11,8 +11,6 @@ from portrait_style.patchsynth.kernels import LANES
 Shape = tuple[int, int]
 
 MAX_BANDS = 12
-BAND_PIXELS = 16_000  # Smaller bands spend too much of their time in Python,
-MIN_SHARED_PIXELS = 2_000  # and below this a second thread takes longer to wake than to work.
 
 
 class Plane:
@@ -66,9 +64,12 @@ def plane_pyramid(pictures: list[np.ndarray], levels: int, patch_size: int) -> l
     return [Plane.stack(level, patch_size) for level in zip(*pyramids, strict=True)]
 
 
-def bands(shape: Shape) -> list[tuple[int, int]]:
-    """Runs of rows to share among threads. They depend on the shape alone, and so does the result."""
+def bands(shape: Shape, least_shared: int) -> list[tuple[int, int]]:
+    """Runs of rows to share among threads: one below `least_shared` pixels, and more than two only for many times that.
+
+    They depend on the shape alone, and so does the result.
+    """
     height, width = shape
-    wanted = max(2, height * width // BAND_PIXELS) if height * width >= MIN_SHARED_PIXELS else 1
+    wanted = max(2, height * width // (4 * least_shared)) if height * width >= least_shared else 1
     count = max(1, min(MAX_BANDS, height // 8, wanted) // 2 * 2)
     return list(pairwise(height * index // count for index in range(count + 1)))

@@ -1,18 +1,21 @@
 """The field of one pyramid level, and the sweeps that improve it."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import cv2
 import numpy as np
 
 from portrait_style.patchsynth import kernels
-from portrait_style.patchsynth.index import EMPTY_INDEX, Index, build_index
-from portrait_style.patchsynth.planes import Plane, Shape, bands
+from portrait_style.patchsynth.index import Index
+from portrait_style.patchsynth.planes import Plane, bands
 from portrait_style.patchsynth.schedule import Effort
 from portrait_style.threads import Workers
 
 PROBE_CYCLE = 120
-NO_GUIDANCE = np.empty((0, 0), np.float32)
+LEAST_SHARED_PATCHES = 4_000  # For fewer, a second thread takes longer to wake than to work.
+LEAST_SHARED_COPIES = 100_000
+NO_MAP = np.empty((0, 0), np.float32)
 
 
 @dataclass(frozen=True)
@@ -27,38 +30,64 @@ class Term:
     weights: np.ndarray
 
 
-def usable_centres(coverage: np.ndarray, patch_size: int, strict: bool) -> np.ndarray:
-    """Where a whole patch fits in a mask, given as 0 to 255.
+@dataclass(frozen=True)
+class Start:
+    """A field of some `stride`, made when the target was `zoom`, and the style `style_zoom`, times smaller."""
 
-    Where none fits, or at a coarse level few, the centre alone has to be inside.
-    """
-    inside = (coverage == coverage.max()).view(np.uint8)
-    whole = cv2.erode(inside, np.ones((patch_size, patch_size), np.uint8))
-    return whole if np.count_nonzero(whole) > (0 if strict else np.count_nonzero(inside) // 2) else inside
+    field: np.ndarray
+    zoom: tuple[float, float] = (1, 1)
+    style_zoom: tuple[float, float] = (1, 1)
+    stride: int = 1
 
 
-def _samples(length: int, old_length: int, zoom: float, style_zoom: float) -> np.ndarray:
-    """For each new pixel along an axis, the old pixel under it and what to add to that pixel's zoomed match.
+def _samples(start: Start, axis: int, count: int, stride: int) -> np.ndarray:
+    """For each new patch along an axis, the nearest old one and what to add to its zoomed match.
 
     Steps within an old pixel become equal steps in the style, so that enlarging keeps patches whole.
     """
-    centres = np.arange(length) + 0.5
-    old = np.minimum(centres // zoom, old_length - 1)
-    shift = centres - (old + 0.5) * zoom + 0.5 * style_zoom
-    return np.stack([old, np.rint(shift * 65536)], axis=1).astype(np.int64)
+    centres, zoom = np.arange(count) * stride + 0.5, start.zoom[axis]
+    samples = np.empty((count, 2), np.int64)
+    samples[:, 0] = old = np.minimum(
+        (centres / zoom + (start.stride - 1) / 2) // start.stride, start.field.shape[axis] - 1
+    )
+    samples[:, 1] = np.rint((centres - (old * start.stride + 0.5) * zoom + 0.5 * start.style_zoom[axis]) * 65536)
+    return samples
+
+
+def resample(
+    field: np.ndarray, stride: int, start: Start, usable: np.ndarray, workers: Workers, usage: np.ndarray = NO_MAP
+) -> np.ndarray:
+    """Fill `field` from another. Given a map of the style's cells, returns how many of its matches lie in each."""
+    rows, columns = (_samples(start, axis, count, stride) for axis, count in enumerate(field.shape))
+    zoom_y, zoom_x = (round(factor * 65536) for factor in start.style_zoom)
+    y, x = divmod(int(usable.argmax()), usable.shape[1])
+
+    def fill(band: tuple[int, int]) -> np.ndarray:
+        counts = np.zeros_like(usage)
+        kernels.resample_rows(field, start.field, rows, columns, zoom_y, zoom_x, usable, y << 16 | x, counts, *band)
+        return counts
+
+    return reduce(np.add, workers.map(fill, bands(field.shape, LEAST_SHARED_COPIES)))
 
 
 class Search:
     """Lowers colour + guides + uniformity × (a patch's use / its fair share), pixel by pixel."""
 
     def __init__(
-        self, colour: Term, guides: Term, usable: np.ndarray, uniformity: float, workers: Workers, squared: bool = True
+        self,
+        colour: Term,
+        guides: Term,
+        usable: np.ndarray,
+        uniformity: float,
+        workers: Workers,
+        squared: bool = True,
+        stride: int = 1,
     ) -> None:
-        self.guides, self.usable, self.workers, self.squared = guides, usable, workers, squared
-        self.index = EMPTY_INDEX
+        self.usable, self.workers, self.squared = usable, workers, squared
         self.patch_size = colour.source.patch_size
-        self.field = np.empty(colour.target.shape, np.int32)
-        self.bands = bands(colour.target.shape)
+        self.stride = min(stride, self.patch_size // 2 + 1)  # No pixel may be left without a patch.
+        self.field = np.empty([-(-side // self.stride) for side in colour.target.shape], np.int32)
+        self.bands = bands(self.field.shape, LEAST_SHARED_PATCHES)
         self.sweeps_done = 0
         self.terms = [
             array
@@ -77,27 +106,12 @@ class Search:
 
     def start_at_random(self, random: np.random.Generator) -> None:
         y, x = np.divmod(random.choice(np.flatnonzero(self.usable), self.field.shape), self.usable.shape[1])
-        self.start_from((y << 16 | x).astype(np.int32), (1, 1), (1, 1))
+        self.start_from(Start((y << 16 | x).astype(np.int32), stride=self.stride))
 
-    def start_from(self, old: np.ndarray, zoom: tuple[float, float], style_zoom: tuple[float, float]) -> None:
-        """Take over a field made when the target was `zoom`, and the style `style_zoom`, times smaller."""
-        shape: Shape = self.field.shape
-        rows, columns = map(_samples, shape, old.shape, zoom, style_zoom)
-        zoom_y, zoom_x = (round(factor * 65536) for factor in style_zoom)
-        y, x = divmod(int(self.usable.argmax()), self.usable.shape[1])
+    def start_from(self, start: Start) -> None:
+        self.usage = resample(self.field, self.stride, start, self.usable, self.workers, self.usage)
 
-        def resample(band: tuple[int, int]) -> np.ndarray:
-            usage = np.zeros_like(self.usage)
-            kernels.resample_rows(
-                self.field, old, rows, columns, zoom_y, zoom_x, self.usable, y << 16 | x, usage, *band
-            )
-            return usage
-
-        self.usage = sum(self.workers.map(resample, self.bands), np.zeros_like(self.usage))
-
-    def plan(
-        self, effort: Effort, guidance: np.ndarray, random: np.random.Generator, index: Index | None = None
-    ) -> None:
+    def plan(self, effort: Effort, guidance: np.ndarray, index: Index) -> None:
         """Lay out the cycle of probes that sweeps go through: halving radii, with look-ups spread among them."""
         reach = int(min(effort.radius or np.inf, max(self.usable.shape)))
         radii = reach >> np.arange(reach.bit_length(), dtype=np.int64)
@@ -108,14 +122,12 @@ class Search:
         )
         looks_up = np.diff(np.floor(np.arange(PROBE_CYCLE + 1) * effort.lookups)) > 0
         self.radii = np.where(looks_up, kernels.LOOK_UP, radii[np.cumsum(~looks_up) % len(radii)])
-        if effort.lookups:
-            weights = np.atleast_2d(self.guides.weights).sum(0)
-            self.index = index or build_index(self.guides.source, weights, self.usable, random)
+        self.index = index
 
     def sweep(self, guidance: np.ndarray, random: np.random.Generator) -> None:
         """One pass, in the other direction than the last. Bands learn of each other's changes only afterwards."""
-        shared = (self.squared, self.patch_size, self.radii, self.allowance, int(random.integers(1 << 62)))
-        step = -1 if self.sweeps_done % 2 else 1
+        shared = (self.squared, self.patch_size, self.stride, self.radii, self.allowance, int(random.integers(1 << 62)))
+        step, width = -1 if self.sweeps_done % 2 else 1, self.field.shape[1]
         self.sweeps_done += 1
         runs = self.bands if step > 0 else [(stop - 1, start - 1) for start, stop in self.bands]
         rows_before = [self.field[min(max(start - step, 0), len(self.field) - 1)].copy() for start, _ in runs]
@@ -123,7 +135,11 @@ class Search:
         def sweep_band(band: int) -> np.ndarray:
             usage = self.usage.copy()
             rules = (*self.index, guidance, self.usable, usage, self.prices)
-            kernels.sweep_rows(self.field, *self.terms, *rules, *shared, rows_before[band], *runs[band], step)
+            scratch = (
+                np.empty(width, np.int32),
+                np.empty((3, width * (self.allowance // kernels.PROBE + 2) + 4), np.int32),
+            )
+            kernels.sweep_rows(self.field, *self.terms, *rules, *shared, *scratch, rows_before[band], *runs[band], step)
             usage -= self.usage
             return usage
 

@@ -11,10 +11,10 @@ from numba.core import event
 from portrait_style.errors import InputError
 from portrait_style.patchsynth import checks
 from portrait_style.patchsynth.brush import lay_touches
-from portrait_style.patchsynth.kernels import MAX_STYLE_CHANNELS
-from portrait_style.patchsynth.planes import Plane, plane_pyramid, pyramid
+from portrait_style.patchsynth.levels import prepare_levels
+from portrait_style.patchsynth.planes import Plane, pyramid
 from portrait_style.patchsynth.schedule import Effort, Schedule
-from portrait_style.patchsynth.search import NO_GUIDANCE, Search, Term, usable_centres
+from portrait_style.patchsynth.search import NO_MAP, Search, Start, Term, resample
 from portrait_style.patchsynth.voting import Vote, Voter
 from portrait_style.threads import Workers
 
@@ -107,7 +107,7 @@ def synthesize_with_field(
     checks.check_number("uniformity", uniformity)
     for multiplier in fine_guidance:
         checks.check_number("fine_guidance", multiplier, 1e30)
-    colours = checks.as_picture("the style", style, MAX_STYLE_CHANNELS)
+    colours = checks.as_picture("the style", style, checks.MAX_STYLE_CHANNELS)
     given = (style, *(guide.source for guide in guides))
     key = (*map(id, given), *(not guide.weight for guide in guides), patch_size)
     guides = _checked_guides(guides, colours.shape)
@@ -116,11 +116,11 @@ def synthesize_with_field(
     levels = max(1, (min(*shape, *colours.shape[:2]) // (2 * patch_size + 1)).bit_length())
     levels = min(levels, schedule.levels or levels)
 
-    field, zoom, style_zoom = None, (2.0, 2.0), (2.0, 2.0)
+    start = None
     if initial is not None:
         checks.check_whole("the initial field's level", initial.level, 0)
         levels = min(levels, int(initial.level) + 1)
-        field, zoom, style_zoom = _initial_state(initial, shape, colours.shape, 0.5 ** (levels - 1))
+        start = _initial_state(initial, shape, colours.shape, 0.5 ** (levels - 1))
     strengths, peak = _guidance_pyramid(guidance, shape, levels)
     if fair_shares is not None:
         checks.check_amounts("the map of fair shares", fair_shares)
@@ -135,18 +135,24 @@ def synthesize_with_field(
     efforts = schedule.by_level(levels, random_start=initial is None)
     work = [(effort.votes + 1) / 4**level for level, effort in enumerate(efforts)]
     with Workers(threads) as workers:
-        groups = [[guide.target for guide in guides], [guide.source for guide in guides], [colours]]
-        _, known = (memo or {}).get((key, levels), (given, []))
-        stacks = workers.map(lambda group: plane_pyramid(group, levels, patch_size), groups[:1] if known else groups)
-        stacks += map(list, known)
+        pyramid_levels = prepare_levels(
+            colours,
+            [guide.source for guide in guides],
+            [guide.target for guide in guides],
+            np.atleast_2d(_by_channel(guide_weights, channels, squared)).sum(0),
+            masks,
+            efforts,
+            patch_size,
+            random,
+            workers,
+            (memo or {}).get((key, levels), (given, ()))[1],
+        )
         if memo is not None:  # The arrays are kept too, so that no others come to have their ids.
-            memo[key, levels] = given, [tuple(stack) for stack in stacks[1:]]
+            memo[key, levels] = given, [(one.style, one.sources) for one in pyramid_levels]
         for level in reversed(range(levels)):
-            targets, sources, styles = (stack.pop() for stack in stacks)
-            effort = efforts[level]
+            (styles, sources, targets, usable, tree), effort = pyramid_levels.pop(), efforts[level]
             pull = peak * effort.guide_boost * (float(fine_guidance[level]) if level < len(fine_guidance) else 1)
             damping = max(pull, 1)
-            usable = usable_centres(masks.pop(), patch_size, level == 0) if masks else np.ones(styles.shape, np.uint8)
             voter = Voter(styles, targets.shape, vote, workers)
             search = Search(
                 Term(
@@ -157,20 +163,28 @@ def synthesize_with_field(
                 uniformity / largest / damping,
                 workers,
                 bool(squared),
+                effort.stride,
             )
             if fair_shares is not None:
                 search.allot(fair_shares.astype(np.float32))
-            search.plan(effort, strengths[-1], random)
-            if field is None:
+            strength = np.ascontiguousarray(strengths.pop()[:: search.stride, :: search.stride])
+            search.plan(effort, strength, tree)
+            if start is None:
                 search.start_at_random(random)
             else:
-                search.start_from(field, zoom, style_zoom)
-            field, zoom, style_zoom = search.field, (2.0, 2.0), (2.0, 2.0)
-            for share_left in _refine(search, voter, strengths.pop(), effort, schedule.stop_threshold, random):
+                search.start_from(start)
+            for share_left in _refine(search, voter, strength, effort, schedule.stop_threshold, random):
                 if progress:
                     progress(1 - (sum(work[:level]) + share_left * work[level]) / sum(work))
+            field, stride = search.field, search.stride
+            start = Start(field, (2, 2), (2, 2), stride)
             del search, sources, targets  # The guides are most of the memory.
-    assert field is not None
+        if stride > 1:
+            sparse, field = Start(field, stride=stride), np.empty(shape, np.int32)
+            resample(field, 1, sparse, usable, workers)
+        voter.paint(field)
+    if progress:
+        progress(1.0)
     picture = voter.canvas.pixels.copy().reshape(shape + style.shape[2:])
     return Synthesis(picture, field.view(np.int16).reshape(*shape, 2).astype(np.int32))
 
@@ -185,20 +199,19 @@ def _by_channel(weights: Sequence[float] | np.ndarray, channels: Sequence[int], 
 def _refine(
     search: Search, voter: Voter, guidance: np.ndarray, effort: Effort, threshold: int, random: np.random.Generator
 ) -> Iterator[float]:
-    """Alternate search and vote at one level; after each vote, yield the share of them still to come."""
+    """Alternate vote and search at one level; after each round, yield the share of the level's work still to come."""
     unsettled = guidance
-    voter.paint(search.field)
-    yield effort.votes / (effort.votes + 1)
-    for votes_left in reversed(range(effort.votes)):
-        for _ in range(effort.sweeps):
-            search.sweep(unsettled, random)
-        before = voter.canvas.pixels.copy() if threshold and votes_left else None
-        voter.paint(search.field)
+    for done in range(effort.votes):
+        before = voter.canvas.pixels.copy() if threshold and done else None
+        voter.paint(search.field, search.stride)
         if before is not None:
             change = np.atleast_3d(cv2.absdiff(before, voter.canvas.pixels)).max(axis=2)
             moving = cv2.dilate(change, np.ones((search.patch_size,) * 2, np.uint8)) >= threshold
+            moving = moving[:: search.stride, :: search.stride]
             unsettled = np.where(moving, guidance if guidance.size else 1, -1).astype(np.float32)
-        yield votes_left / (effort.votes + 1)
+        for _ in range(effort.sweeps):
+            search.sweep(unsettled, random)
+        yield (effort.votes - done) / (effort.votes + 1)
 
 
 def _checked_guides(guides: Sequence[Guide], style_shape: tuple[int, ...]) -> list[Guide]:
@@ -224,16 +237,14 @@ def _checked_guides(guides: Sequence[Guide], style_shape: tuple[int, ...]) -> li
     return [guide for guide in checked if guide.weight] or checked[:1]
 
 
-def _initial_state(
-    initial: InitialField, shape: tuple[int, ...], style_shape: tuple[int, ...], scale: float
-) -> tuple[np.ndarray, tuple[float, float], tuple[float, float]]:
+def _initial_state(initial: InitialField, shape: tuple[int, ...], style_shape: tuple[int, ...], scale: float) -> Start:
     """The packed field, and how much target and style grow from it to a level `scale` times full size."""
     old_style = style_shape if initial.style_shape is None else initial.style_shape
     for side in old_style[:2]:
         checks.check_whole("each side in the initial field's style_shape", side, 1, checks.MAX_SIDE)
     field = checks.pack_field("the initial field", initial.field, old_style)
     zoom = (scale * shape[0] / field.shape[0], scale * shape[1] / field.shape[1])
-    return field, zoom, (scale * style_shape[0] / old_style[0], scale * style_shape[1] / old_style[1])
+    return Start(field, zoom, (scale * style_shape[0] / old_style[0], scale * style_shape[1] / old_style[1]))
 
 
 def _guidance_pyramid(
@@ -241,7 +252,7 @@ def _guidance_pyramid(
 ) -> tuple[list[np.ndarray], float]:
     """The map at each level over its peak, and that peak."""
     if guidance is None:
-        return [NO_GUIDANCE] * levels, 1.0
+        return [NO_MAP] * levels, 1.0
     checks.check_map("the guidance map", guidance, "the target", shape)
     peak = float(guidance.max()) or 1.0
     return pyramid(np.divide(guidance, peak, dtype=np.float32, order="C"), levels), peak
@@ -261,7 +272,7 @@ def vote(
 ) -> np.ndarray:
     """Paint `field`, (H, W, 2) of x and y, with patches of `style`. Places outside the style move to its edge."""
     checks.check_painting(patch_size, vote)
-    colours = checks.as_picture("the style", style, MAX_STYLE_CHANNELS)
+    colours = checks.as_picture("the style", style, checks.MAX_STYLE_CHANNELS)
     matches = checks.pack_field("the field", field, colours.shape)
     with Workers(threads) as workers:
         voter = Voter(Plane.stack([colours], int(patch_size)), matches.shape, vote, workers)

@@ -1,5 +1,6 @@
 """Turns a field into a picture."""
 
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ from portrait_style.patchsynth.planes import Plane, Shape, bands
 from portrait_style.threads import Workers
 
 Vote = Literal["average", "contrast"]
+LEAST_SHARED_PATCHES = 50_000  # For fewer, a second thread takes longer to wake than to work.
 
 
 class Voter:
@@ -20,14 +22,27 @@ class Voter:
         self.canvas = Plane(shape, style.pixels.shape[2], style.patch_size)
         self.contrast = ContrastKeeper(style, workers) if vote == "contrast" else None
 
-    def paint(self, field: np.ndarray) -> None:
-        size, channels = self.style.patch_size, self.style.pixels.shape[2]
+    def paint(self, field: np.ndarray, stride: int = 1) -> None:
+        size, (height, width, channels) = self.style.patch_size, self.canvas.pixels.shape
+        counted, shares = _overlaps(width, channels, size, stride)
+        style = self.style.padded.reshape(1, -1), self.style.padded.strides[0]
 
         def average(rows: tuple[int, int]) -> None:
-            sums = np.zeros((field.shape[1] + size - 1, size * channels + kernels.LANES), np.uint16)
-            kernels.vote_rows(self.canvas.padded, self.style.padded, field, size, sums, *rows)
+            scratch = np.empty_like(counted), np.empty((2 * len(counted), field.shape[1]), np.int64)
+            kernels.vote_rows(self.canvas.padded, *style, field, size, stride, counted, shares, *scratch, *rows)
 
-        self.workers.map(average, bands(field.shape))
+        self.workers.map(average, bands((height, field.size // height), LEAST_SHARED_PATCHES))
         if self.contrast:
-            self.contrast.restore(self.canvas, field)
-        self.canvas.fill_border()
+            self.contrast.restore(self.canvas, field, stride)
+            self.canvas.fill_border()
+
+
+@lru_cache(16)
+def _overlaps(width: int, channels: int, size: int, stride: int) -> tuple[np.ndarray, np.ndarray]:
+    """`counted` and `shares` of `vote_rows`."""
+    depth = -(-size // stride)
+    past_first = np.arange(width + size + kernels.LANES) - stride * np.arange(depth)[:, None]
+    within = past_first % (depth * stride)
+    covered = (past_first >= 0) & (within < size) & (np.arange(past_first.shape[1]) - within < width)
+    covered = covered.repeat(channels, 1)
+    return covered * np.uint16(0xFFFF), 1 / covered.sum(0, np.float32, keepdims=True).clip(1)

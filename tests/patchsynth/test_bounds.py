@@ -9,7 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from portrait_style.patchsynth import Effort, Guide, InitialField, Schedule, kernels, synthesize_with_field, vote
+from portrait_style.patchsynth import Effort, Guide, InitialField, Schedule, synthesize_with_field, vote
+from portrait_style.patchsynth.planes import Plane
+from portrait_style.patchsynth.voting import Voter
+from portrait_style.threads import Workers
 
 sides = st.integers(1, 4) | st.integers(1, 70)
 shapes = st.tuples(sides, sides)
@@ -21,6 +24,7 @@ efforts = st.builds(
     st.none() | st.integers(1, 10**6),
     st.none() | st.floats(0, 3),
     st.floats(0, 1),
+    stride=st.integers(1, 10),
 )
 schedules = st.builds(Schedule, st.tuples(efforts, efforts), st.none() | st.integers(1, 9), st.integers(0, 300))
 
@@ -58,10 +62,10 @@ def any_job_stays_inside_its_arrays(data, source, target, channels, patch_size, 
 
 
 def vector_loads_are_checked_too():
-    canvas, sums = np.zeros((3, 19, 1), np.uint8), np.zeros((3, 19), np.uint16)
-    without_spare_columns = np.zeros((3, 3, 1), np.uint8)
+    style = Plane((1, 1), 1, 3)
+    style.padded = np.zeros((3, 3, 1), np.uint8)  # Without its spare columns.
     with pytest.raises(IndexError):
-        kernels.vote_rows(canvas, without_spare_columns, np.zeros((1, 1), np.int32), 3, sums, 0, 1)
+        Voter(style, (1, 1), "average", Workers(1)).paint(np.zeros((1, 1), np.int32))
 
 
 def test_no_kernel_indexes_outside_its_arrays(tmp_path):

@@ -5,9 +5,10 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import gaussian_filter
 
-from portrait_style.patchsynth import Effort, Guide, InitialField, Schedule, synthesize_with_field, vote
+from portrait_style.patchsynth import Effort, Guide, InitialField, Schedule, synthesize_with_field, vote, voting
 from portrait_style.patchsynth.index import build_index
 from portrait_style.patchsynth.planes import Plane
+from portrait_style.threads import Workers
 
 
 def noise(seed, *shape):
@@ -25,15 +26,15 @@ def patches(picture, size):
     return sliding_window_view(padded, (size, size), axis=(0, 1))
 
 
-def plain_vote(style, field, size):
+def plain_vote(style, field, size, stride=1):
     height, width, half = *field.shape[:2], size // 2
     total = np.zeros((height + 2 * half, width + 2 * half, style.shape[2]))
     count = np.zeros_like(total)
     chosen = patches(style, size)[field[..., 1], field[..., 0]]
     for dy, dx in np.ndindex(size, size):
-        total[dy : dy + height, dx : dx + width] += chosen[..., dy, dx]
-        count[dy : dy + height, dx : dx + width] += 1
-    return (total / count)[half:-half, half:-half]
+        total[dy : dy + height : stride, dx : dx + width : stride] += chosen[::stride, ::stride, :, dy, dx]
+        count[dy : dy + height : stride, dx : dx + width : stride] += 1
+    return total[half:-half, half:-half] / count[half:-half, half:-half]
 
 
 def all_distances(target, source, size, squared):
@@ -49,6 +50,17 @@ def test_vote_is_the_mean_of_the_overlapping_patches(size, channels):
     style = noise(0, 23, 17, channels)
     field = np.random.default_rng(1).integers((17, 23), size=(50, 45, 2))
     assert np.abs(vote(style, field, size) - plain_vote(style, field, size)).max() <= 0.501
+
+
+@pytest.mark.parametrize(("size", "stride"), [(3, 2), (5, 1), (5, 2), (5, 3), (7, 2), (19, 4)])
+@pytest.mark.parametrize("shape", [(1, 1, 3), (50, 45, 1), (49, 46, 4)])
+def test_a_vote_with_a_stride_is_the_mean_of_fewer_patches_and_fills_its_border(size, stride, shape, monkeypatch):
+    monkeypatch.setattr(voting, "LEAST_SHARED_PATCHES", 10)
+    style, field = noise(0, 23, 17, shape[2]), np.random.default_rng(1).integers((17, 23), size=(*shape[:2], 2))
+    voter = voting.Voter(Plane.stack([style], size), shape[:2], "average", Workers(1))
+    voter.paint((field[..., 1] << 16 | field[..., 0])[::stride, ::stride].astype(np.int32), stride)
+    expected = np.pad(plain_vote(style, field, size, stride), ((size // 2,) * 2,) * 2 + ((0, 0),), "edge")
+    assert np.abs(voter.canvas.padded[:, : expected.shape[1]] - expected).max() <= 0.501
 
 
 def test_vote_of_the_largest_patch_does_not_overflow():
@@ -87,6 +99,15 @@ def test_the_index_files_each_usable_patch_where_its_own_tests_lead():
             node = 2 * node + int(guides.padded[y + dy, x + dx, channel] > threshold)
         assert usable[y, x]
         assert starts[node - len(tests)] <= place < starts[node - len(tests) + 1]
+
+
+def test_look_ups_alone_find_patches_that_are_in_the_index():
+    source, start = noise(0, 40, 40, 1), InitialField(np.zeros((1, 1, 2)))
+    for stride, sweeps in ((1, 1), (2, 2)):
+        schedule = Schedule((Effort(1, sweeps, 1, 8, lookups=1, stride=stride),))
+        guides = [Guide(source, source[5:, 9:])]
+        field = synthesize_with_field(source, guides, 0, 5, 0, schedule=schedule, initial=start).field
+        assert (field == identity(35, 31) + np.array([9, 5])).all(axis=2).mean() > 0.6
 
 
 def test_contrast_vote_follows_its_full_size_definition():

@@ -27,10 +27,12 @@ LIKENESS = Guide(STYLE, OTHER)
 NO_SEARCH = Schedule((Effort(0, 0),))
 
 
-def test_a_shifted_guide_gives_the_shifted_style():
-    result = synthesize_with_field(STYLE, [Guide(OTHER, OTHER[11:, 7:], 4)])
-    assert (result.field == identity(85, 73) + np.array([7, 11])).all(axis=2).mean() > 0.95
-    assert error(result.picture, STYLE[11:, 7:]) < 1
+@pytest.mark.parametrize("shape", [(96, 80), (290, 250)], ids=["every pixel searched", "with a stride"])
+def test_a_shifted_guide_gives_the_shifted_style(shape):
+    style, source = texture(0, *shape), texture(1, *shape)
+    result = synthesize_with_field(style, [Guide(source, source[11:, 7:], 4)])
+    assert (result.field == identity(*shape)[11:, 7:]).all(axis=2).mean() > 0.95
+    assert error(result.picture, style[11:, 7:]) < 1
 
 
 @pytest.mark.parametrize("kind", ["average", "contrast"])
@@ -116,9 +118,12 @@ def test_uniformity_is_measured_against_the_usable_area():
 
 @pytest.mark.parametrize("level", [0, 1, 2])
 @pytest.mark.parametrize("small", [(96, 80), (48, 40), (29, 23)])
-def test_an_initial_field_keeps_its_meaning_at_any_size(level, small):
+@pytest.mark.parametrize("stride", [1, 2, 3])
+def test_an_initial_field_keeps_its_meaning_at_any_size(level, small, stride):
     initial = InitialField(identity(*small), level, style_shape=small)
-    field = synthesize_with_field(STYLE, [FLAT], initial=initial, schedule=NO_SEARCH).field
+    field = synthesize_with_field(
+        STYLE, [FLAT], initial=initial, schedule=Schedule((Effort(0, 0, stride=stride),))
+    ).field
     assert np.array_equal(field, identity(96, 80))
 
 
