@@ -20,7 +20,9 @@ def blurred_within(pixels: np.ndarray, mask: np.ndarray, sigma: float) -> np.nda
     weights = mask if pixels.ndim == 2 else cv2.merge([mask] * 3)
     weighted, channels = pixels * weights, 1 if pixels.ndim == 2 else 3
     mean = np.array(cv2.mean(weighted)[:channels], np.float32) / np.float32(cv2.mean(mask)[0] + 1e-9)
-    return (smooth(weighted, sigma) + 1e-3 * mean) / (smooth(weights, sigma) + 1e-3)
+    # A whole row of it, since NumPy is slow to broadcast over three channels.
+    row = np.tile(1e-3 * mean, pixels.shape[1]).reshape(pixels.shape[1:])
+    return (smooth(weighted, sigma) + row) / (smooth(weights, sigma) + 1e-3)
 
 
 def look_up(labels: np.ndarray, table: np.ndarray) -> np.ndarray:
@@ -68,5 +70,7 @@ def square(radius: float) -> np.ndarray:
 
 
 def large_parts(mask: np.ndarray, least_area: float) -> np.ndarray:
-    _, parts, statistics, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    return mask & (statistics[:, cv2.CC_STAT_AREA] >= least_area)[parts.astype(np.intp)]
+    parts = cv2.connectedComponents(mask.view(np.uint8))[1][mask].astype(np.intp)
+    large = mask.copy()
+    large[mask] = (np.bincount(parts) >= least_area)[parts]
+    return large

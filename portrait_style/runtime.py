@@ -6,10 +6,12 @@ import os
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import onnxruntime as ort
 
 from portrait_style.errors import InputError, SettingError, is_out_of_memory
+from portrait_style.filters import to_bytes
 from portrait_style.onnx_files import damaged, read_model
 from portrait_style.threads import resolve_threads
 
@@ -48,7 +50,7 @@ def to_batch(pictures: np.ndarray) -> np.ndarray:
 
 
 def to_pictures(batch: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray((batch * 255 + 0.5).clip(0, 255).astype(np.uint8).transpose(0, 2, 3, 1))
+    return np.stack([cv2.merge([to_bytes(plane, 255, 0) for plane in picture]) for picture in batch])
 
 
 class Network:

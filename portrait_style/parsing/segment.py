@@ -15,6 +15,7 @@ from portrait_style.runtime import Network, to_batch
 # Crops that follow a face: their side, and how far below the face their middle lies, in face sides.
 BODY_VIEW = (8.0, 1.5)
 HEAD_VIEW = (2.9, 0.0)
+CLOSER_SHARE, FEATHER = 0.8, 0.15  # How far such a crop overrules a wider one, fading out over that share of its side.
 # Hair and hats fade out between these distances from a face, in its sides, and may fall this many times as far.
 HEAD_REACH, HAIR_FALL = (1.9, 2.5), 2.2
 # Below this share for its best region, a pixel's colour gets a say.
@@ -28,16 +29,26 @@ def region_probabilities(rgb: np.ndarray, faces: Sequence[Face], parser: Network
     """float32 (h, w, 7): each network region's probability, on a grid fine enough for the largest face."""
     height, width = rgb.shape[:2]
     longer = max(height, width)
-    views = [Frame((width - 1) / 2, (height - 1) / 2, longer)]
-    for factor, down in (BODY_VIEW, HEAD_VIEW):
-        followed = (face.frame.scaled(factor, down) for face in reversed(faces))
-        views += [Frame(view.x, view.y, view.side) for view in followed if view.side < 0.8 * longer]
     side = min(np.clip(36 * longer / faces[0].frame.side, 160, 768) if faces else 160, longer)
     size = max(round(width * side / longer), 1), max(round(height * side / longer), 1)
-    outputs = [parser(to_batch(crop(rgb, view, PARSER_CROP)[None]))[0][0].transpose(1, 2, 0) for view in views]
-    logits = np.zeros((size[1], size[0], outputs[0].shape[2]), np.float32)
-    for index, (view, seen) in enumerate(zip(views, outputs, strict=True)):
-        _blend(logits, seen - seen.mean(2, keepdims=True), view, np.divide(size, (width, height)), feather=index > 0)
+    scale = np.divide(size, (width, height))
+
+    def seen(view: Frame) -> tuple[tuple[slice, slice], np.ndarray, np.ndarray]:
+        output = parser(to_batch(crop(rgb, view, PARSER_CROP)[None]))[0][0].transpose(1, 2, 0)
+        return _placed(output - output.mean(2, keepdims=True), view, scale, size)
+
+    logits = seen(Frame((width - 1) / 2, (height - 1) / 2, longer))[1]
+    for factor, down in (BODY_VIEW, HEAD_VIEW):
+        # Where views overlap, the one that has a place nearest its middle knows it best.
+        changes, weights, cover = np.zeros_like(logits), *np.zeros((2, *logits.shape[:2], 1), np.float32)
+        for view in (face.frame.scaled(factor, down) for face in faces):
+            if view.side < 0.8 * longer:
+                window, closer, depth = seen(Frame(view.x, view.y, view.side))
+                changes[window] += (closer - logits[window]) * depth**4
+                weights[window] += depth**4
+                np.maximum(cover[window], (depth / FEATHER).clip(max=1), out=cover[window])
+        if cover.any():
+            logits += changes * (CLOSER_SHARE * cover / (weights + 1e-20))
     odds = np.exp(logits.clip(-60, 60))
     probabilities = with_every_region(odds / odds.sum(2, keepdims=True))
     if faces:
@@ -70,20 +81,18 @@ def with_every_region(probabilities: np.ndarray) -> np.ndarray:
     return np.pad(probabilities, ((0, 0), (0, 0), (0, len(NETWORK_REGIONS) - probabilities.shape[2])))
 
 
-def _blend(logits: np.ndarray, seen: np.ndarray, view: Frame, scale: np.ndarray, feather: bool) -> None:
-    """Lay an upright view's logits over those of the wider views, fading out towards its edges."""
+def _placed(
+    seen: np.ndarray, view: Frame, scale: np.ndarray, size: tuple[int, int]
+) -> tuple[tuple[slice, slice], np.ndarray, np.ndarray]:
+    """An upright view's window on the grid, its values there, and each cell's depth in it, from 0 to 0.5."""
     corner = (np.array([view.x, view.y]) + 0.5 - view.side / 2) * scale
     extent = view.side * scale
-    x0, y0 = np.maximum(np.floor(corner), 0).astype(int)
-    x1, y1 = np.maximum(np.ceil(corner + extent), 0).astype(int)
-    window = logits[y0:y1, x0:x1]
-    if window.size == 0:
-        return
-    xs = (np.arange(window.shape[1]) + x0 + 0.5 - corner[0]) / extent[0]
-    ys = (np.arange(window.shape[0]) + y0 + 0.5 - corner[1]) / extent[1]
-    placed = _lookup(seen, *np.meshgrid(xs * len(seen) - 0.5, ys * len(seen) - 0.5))
-    fade_x, fade_y = (np.clip(np.minimum(along, 1 - along) / 0.15, 0, 1) for along in (xs, ys))
-    window += (placed - window) * (0.8 * np.outer(fade_y, fade_x)[..., None] if feather else 1)
+    start = np.floor(corner).clip(0, np.subtract(size, 1)).astype(int)
+    (x0, y0), (x1, y1) = start, np.ceil(corner + extent).clip(start + 1, size).astype(int)
+    xs, ys = (np.arange(x0, x1) + 0.5 - corner[0]) / extent[0], (np.arange(y0, y1) + 0.5 - corner[1]) / extent[1]
+    across, down = (np.minimum(along, 1 - along).clip(0).astype(np.float32) for along in (xs, ys))
+    values = _lookup(seen, *np.meshgrid(xs * len(seen) - 0.5, ys * len(seen) - 0.5))
+    return np.s_[y0:y1, x0:x1], values, np.minimum.outer(down, across)[..., None]
 
 
 def _lookup(table: np.ndarray, xs: np.ndarray, ys: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from portrait_style.datasets.faces import LabelledFace, write_faces
+from portrait_style.datasets.faces import SURE_SCORE, LabelledFace, write_faces
 from portrait_style.datasets.listing import training_pictures
 from portrait_style.datasets.teachers import Teachers
 from portrait_style.images import read_picture
@@ -35,7 +35,10 @@ def lookalikes(rgb: np.ndarray, turns: int, side: int, models: Models) -> Iterat
 def false_faces(files: list[Path], teachers: Teachers) -> Iterator[LabelledFace]:
     models, random = Models(threads=1), np.random.default_rng(0)
     for file in files:
-        rgb, real = read_picture(file).rgb, [face_frame(face.anchors) for face in teachers.label([file])]
+        seen = list(teachers.label([file]))
+        if not any(face.score >= SURE_SCORE for face in seen):
+            continue  # Every picture has a sitter, so YuNet cannot read this one.
+        rgb, real = read_picture(file).rgb, [face_frame(face.anchors) for face in seen]
         for turns in (0, int(random.integers(1, 4))):
             for face in lookalikes(rgb, turns, int(random.integers(200, 450)), models):
                 if not overlaps(face.frame, real):
