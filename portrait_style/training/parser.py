@@ -60,6 +60,7 @@ class ParserTask(SupervisedTask):
         background = bits[:restaged] == BACKGROUND
         pictures[:restaged] = in_scenes(pictures[:restaged], background, bank.backgrounds(restaged, PARSER_CROP))
         shown[:restaged] |= background
+        _join_in_pairs(pictures, bits, shown, restaged // 3)
         allowed = (bits * shown) & (1 << torch.arange(len(NETWORK_REGIONS), device=self.device)).byte().view(
             -1, 1, 1
         ) > 0
@@ -75,6 +76,21 @@ class ParserTask(SupervisedTask):
         colours = torch.tensor(PALETTE[list(NETWORK_REGIONS)], device=self.device)[labels].permute(0, 3, 1, 2) / 255
         write_sheet(sheet, pictures.lerp(colours, 0.4), 8)
         return {}
+
+
+def _join_in_pairs(pictures: Tensor, bits: Tensor, shown: Tensor, count: int) -> None:
+    """In place, the first sitters get company. The sets label one person each, and call any other background."""
+    step = PARSER_CROP * 3 // 10
+
+    def moved(part: Tensor) -> tuple[Tensor, Tensor]:
+        return part[:count].roll(step, 3), part[count : 2 * count].roll(-step, 3)
+
+    in_front = (moved(bits)[0] != BACKGROUND) & moved(shown)[0]
+    in_front[..., :step] = False
+    for part in (pictures, bits, shown):
+        near, far = moved(part)
+        far[..., -step:] = near[..., -step:]
+        part[:count] = torch.where(in_front, near, far)
 
 
 def region_losses(logits: Tensor, allowed: Tensor) -> Statistics:
