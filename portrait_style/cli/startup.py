@@ -36,9 +36,9 @@ def render_from_cold(photo: "Picture", style: str, settings: Settings, **options
     """`Stylizer.render`, in a process that has loaded neither networks nor kernels."""
     from concurrent.futures import ThreadPoolExecutor
 
-    from portrait_style.stylizer import Stylizer
-
     with _without_collections(), ThreadPoolExecutor(1) as pool:
+        from portrait_style.stylizer import Stylizer
+
         _load_libraries(settings)
         stylizer = Stylizer(style, **settings.changed())
         # Parsing and guides need no kernel. Should the loading fail, the painting meets the same error.
@@ -53,6 +53,7 @@ def _without_collections() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()  # Or the next collection would go through them all.
         gc.enable()
 
 
