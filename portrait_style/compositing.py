@@ -5,14 +5,13 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from portrait_style.filters import blend
+from portrait_style.filters import blend, strips
 from portrait_style.images import Picture
 from portrait_style.parsing.people import owners
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.settings import Settings
 
 MATTE_SIDE = 2048  # For a larger result, the outline is found at no more than the photo's own size.
-STRIP_PIXELS = 1_000_000  # Work goes strip by strip, so that a print is never held twice.
 
 
 def finish(painting: np.ndarray, shown: Portrait, settings: Settings, *, in_place: bool = False) -> Picture:
@@ -32,7 +31,7 @@ def finish(painting: np.ndarray, shown: Portrait, settings: Settings, *, in_plac
             people = cv2.resize(photo.matte, size)
             alpha = people if alpha is None else cv2.multiply(people, alpha, alpha, scale=1 / 255)
     if alpha is not None:
-        for rows in _strips(painting):  # What is cleared must not be recoverable.
+        for rows in strips(painting):  # What is cleared must not be recoverable.
             painting[rows] = cv2.bitwise_and(painting[rows], painting[rows], mask=alpha[rows])
     return Picture(painting, alpha, dpi, shown.picture.name)
 
@@ -42,7 +41,7 @@ def _restore_photo(painting: np.ndarray, photo: Portrait, faces: np.ndarray | No
     size = painting.shape[1::-1]
     rgb, matte = _stretched(photo.rgb, size, cv2.INTER_CUBIC), _stretched(photo.matte, size)
     others = None if faces is None else _stretched(np.isin(faces, settings.faces, invert=True) * np.uint8(255), size)
-    for rows in _strips(painting):
+    for rows in strips(painting):
         original, people = rgb(rows), matte(rows)
         if others is not None:
             unchosen = cv2.multiply(people, others(rows), scale=1 / 255)
@@ -51,15 +50,9 @@ def _restore_photo(painting: np.ndarray, photo: Portrait, faces: np.ndarray | No
             painting[rows] = blend(original, painting[rows], people / np.float32(255))
 
 
-def _strips(picture: np.ndarray) -> list[slice]:
-    height, width = picture.shape[:2]
-    rows = max(STRIP_PIXELS // width, 1)
-    return [slice(top, min(top + rows, height)) for top in range(0, height, rows)]
-
-
 def _stretched(
     pixels: np.ndarray, size: tuple[int, ...], method: int = cv2.INTER_LINEAR
 ) -> Callable[[slice], np.ndarray]:
-    """Gives any rows of a picture resized to `size`. Only its height is changed beforehand."""
+    """Gives any strip of a picture resized to `size`. Only its height is changed beforehand."""
     tall = pixels if len(pixels) == size[1] else cv2.resize(pixels, (pixels.shape[1], size[1]), interpolation=method)
     return lambda rows: cv2.resize(tall[rows], (size[0], rows.stop - rows.start), interpolation=method)

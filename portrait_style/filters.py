@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+STRIP_PIXELS = 250_000
+
 
 def smooth(pixels: np.ndarray, sigma: float) -> np.ndarray:
     """A Gaussian blur whose cost does not grow with σ: wide ones are done on a smaller copy."""
@@ -37,6 +39,13 @@ def to_bytes(values: np.ndarray, scale: float, middle: float = 128) -> np.ndarra
 def blend(under: np.ndarray, over: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """`over` where the float32 mask is 1."""
     return cv2.blendLinear(under, over, 1 - mask, mask)
+
+
+def strips(picture: np.ndarray) -> list[slice]:
+    """Runs of rows that start on even ones. Work on a print goes strip by strip, so that it is never held twice."""
+    height, width = picture.shape[:2]
+    rows = 2 * (STRIP_PIXELS // width // 2 + 1)
+    return [slice(top, min(top + rows, height)) for top in range(0, height, rows)]
 
 
 def sample(pixels: np.ndarray, places: np.ndarray, method: int = cv2.INTER_LINEAR) -> np.ndarray:

@@ -17,8 +17,7 @@ def painting():
 
 
 @pytest.mark.parametrize("background", ["keep", "clear"])
-def test_a_print_is_finished_and_written_without_a_second_copy(portrait, painting, background, tmp_path, monkeypatch):
-    monkeypatch.setattr(compositing, "STRIP_PIXELS", 100_000)
+def test_a_print_is_finished_and_written_without_a_second_copy(portrait, painting, background, tmp_path):
     _ = portrait.matte
     tracemalloc.start()
     picture = compositing.finish(painting, portrait, ps.Settings(background=background), in_place=True)

@@ -10,18 +10,20 @@ from portrait_style.exemplar.brushwork import STROKE_GAIN
 from portrait_style.exemplar.features import crisp
 from portrait_style.exemplar.joining import added
 from portrait_style.exemplar.source import Composition, Source, corners
-from portrait_style.filters import blend, smooth
+from portrait_style.filters import blend, sample, smooth, strips
 from portrait_style.parsing.geometry import view
-from portrait_style.patchsynth import Effort, Guide, InitialField, Schedule, synthesize
+from portrait_style.patchsynth import Effort, Guide, InitialField, Schedule, Synthesis, synthesize_with_field
 from portrait_style.settings import Settings
+from portrait_style.threads import Workers
 
 # The artwork is enlarged no further than this. A larger print gets smaller strokes, which is grain and not blur.
 MOST_ENLARGEMENT = 1.6
 MOST_SOURCE_PIXELS = 16e6
-MOST_PIXELS = 32e6  # A larger result is scaled up from this, since finer grain takes ten times its memory.
+MOST_PIXELS = 32e6  # A larger result is scaled up from this, since finer grain takes several times its memory.
 EDGE_GROWTH = 3.0
-STRIP_ROWS = 256
-SCHEDULE = Schedule((Effort(1, 1, 4, 0.2), Effort(1, 1, 8, 0.6), Effort(2, 1, 16, 1.0)))
+FINE_GROWTH = 3.0  # Enlarged further than this, the small painting has nothing to tell a search of single pixels.
+CUBIC_REACH = 2
+NO_SEARCH, FINE_SEARCH, COARSE_SEARCH = Effort(0, 0), Effort(1, 1, 8, 0.6, stride=2), Effort(2, 1, 16, 1.5, stride=2)
 
 
 def enlarge(
@@ -43,29 +45,65 @@ def enlarge(
     if small.gains is not None:
         style = _with_finer_strokes(_in_a_row([source.paint for source in sources]), style, zoom)
     assembled, field, seams = _with_insets(small)
+    # A large print's strokes are synthesized at half size. Their finest grain is copied from where the patches lie.
+    step = 2 if growth > FINE_GROWTH and small.gains is not None else 1
+    searched, grain = _halved(style) if step > 1 else (style, None)
+    growth /= step
     # Both sides of the guide hold just the detail that the small painting has.
-    coarse = cv2.resize(assembled, size, interpolation=cv2.INTER_CUBIC)
-    large = synthesize(
-        style,
-        [Guide(smooth(style, 0.45 * growth), coarse, 2.5)],
+    coarse = cv2.resize(assembled, [-(-side // step) for side in size], interpolation=cv2.INTER_CUBIC)
+    large = synthesize_with_field(
+        searched,
+        [Guide(smooth(searched, 0.45 * growth), coarse, 2.5)],
         uniformity=0,
         seed=settings.seed,
         threads=settings.threads,
         vote="average" if small.gains is None else "contrast",
-        source_mask=cv2.resize(usable, style.shape[1::-1], interpolation=cv2.INTER_NEAREST),
-        schedule=SCHEDULE,
+        source_mask=cv2.resize(usable, searched.shape[1::-1], interpolation=cv2.INTER_NEAREST),
+        schedule=Schedule((NO_SEARCH if step > 1 and growth > FINE_GROWTH else FINE_SEARCH, COARSE_SEARCH)),
         initial=InitialField(field, max(math.ceil(math.log2(growth)) - 1, 0), usable.shape[:2]),
         progress=progress,
     )
     if small.gains is None:
-        return large
+        return large.picture
+    cv2.addWeighted(large.picture, 1, coarse, -1, 128, large.picture)
     painting = _without_steps(cv2.cvtColor(small.picture, cv2.COLOR_RGB2YCrCb), size)
-    gains = cv2.resize(blend(small.gains, np.zeros_like(small.gains), seams), size)
-    for top in range(0, size[1], STRIP_ROWS):
-        rows = slice(top, top + STRIP_ROWS)
-        finer = cv2.subtract(large[rows], coarse[rows], dtype=cv2.CV_16S)
-        painting[rows] = cv2.cvtColor(added(painting[rows], finer, gains[rows]), cv2.COLOR_YCrCb2RGB)
+    gains = cv2.resize(blend(small.gains, np.zeros_like(small.gains), seams), coarse.shape[1::-1])
+
+    def lay_on(rows: slice) -> None:
+        if grain is None:
+            finer = np.subtract(large.picture[rows], 128, dtype=np.int16)
+        else:
+            finer = _doubled(large, grain, rows, size[0])
+        amounts = cv2.resize(gains[rows.start // step : -(-rows.stop // step)], finer.shape[1::-1])
+        cv2.cvtColor(added(painting[rows], finer, amounts), cv2.COLOR_YCrCb2RGB, painting[rows])
+
+    with Workers(settings.threads) as workers:
+        workers.map(lay_on, strips(painting))
     return painting
+
+
+def _halved(style: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """At half size, and 128 less the grain that this loses."""
+    even = style[: len(style) // 2 * 2, : style.shape[1] // 2 * 2]
+    half = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return half, cv2.addWeighted(_twice(half), 1, even, -1, 128)
+
+
+def _doubled(half: Synthesis, grain: np.ndarray, rows: slice, width: int) -> np.ndarray:
+    """A strip at full size, as int16 less 128. Each pixel of `half` gets the 2×2 of grain at its patch's centre."""
+    start, stop, height = rows.start // 2, (rows.stop + 1) // 2, rows.stop - rows.start
+    margin = min(start, CUBIC_REACH)
+    soft = _twice(half.picture[start - margin : stop + CUBIC_REACH])[2 * margin :]
+    corners = 2 * half.field[start:stop].astype(np.int16).view(np.int32)[..., 0]  # An x and a y in each.
+    places = np.empty((stop - start, 2, corners.shape[1], 2), np.int32)
+    for down, across in np.ndindex(2, 2):
+        np.add(corners, down << 16 | across, out=places[:, down, :, across])
+    found = sample(grain, places.view(np.int16).reshape(2 * len(places), -1, 2), cv2.INTER_NEAREST)
+    return cv2.subtract(soft[:height, :width], found[:height, :width], dtype=cv2.CV_16S)
+
+
+def _twice(pixels: np.ndarray) -> np.ndarray:
+    return cv2.resize(pixels, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
 
 
 def _with_insets(small: Composition) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

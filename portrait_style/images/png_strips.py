@@ -8,10 +8,10 @@ from functools import partial
 import cv2
 import numpy as np
 
+from portrait_style.filters import strips
 from portrait_style.images.picture import Picture
 from portrait_style.threads import Workers
 
-STRIP_PIXELS = 250_000
 STRIPS_PER_THREAD = 4
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _RGB, _RGBA = 2, 6
@@ -30,27 +30,26 @@ def png_pieces(picture: Picture, threads: int | None = None) -> Iterator[bytes]:
     if picture.dpi:
         yield _chunk(b"pHYs", struct.pack(">IIB", *(round(dots / _METRES_PER_INCH) for dots in picture.dpi), 1))
     yield _chunk(b"IDAT", _ZLIB_HEADER)
-    rows, checksum = max(STRIP_PIXELS // width, 1), zlib.adler32(b"")
-    tops = range(0, height, rows)
+    runs, checksum = strips(picture.rgb), zlib.adler32(b"")
     with Workers(threads) as workers:
         batch = STRIPS_PER_THREAD * workers.count
-        for first in range(0, len(tops), batch):
-            for lines, chunk in workers.map(partial(_strip, picture, rows), tops[first : first + batch]):
+        for first in range(0, len(runs), batch):
+            for lines, chunk in workers.map(partial(_strip, picture), runs[first : first + batch]):
                 checksum = zlib.adler32(lines, checksum)
                 yield chunk
     yield _chunk(b"IDAT", _EMPTY_LAST_BLOCK + checksum.to_bytes(4))
     yield _chunk(b"IEND", b"")
 
 
-def _strip(picture: Picture, rows: int, top: int) -> tuple[memoryview, bytes]:
+def _strip(picture: Picture, rows: slice) -> tuple[memoryview, bytes]:
     """Each row less the one above it, and those lines as a chunk of deflate blocks that any others may follow."""
-    span = slice(max(top - 1, 0), top + rows)
+    span = slice(max(rows.start - 1, 0), rows.stop)
     pixels = picture.rgb[span]
     if picture.alpha is not None:
         pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2RGBA)
         pixels[..., 3] = picture.alpha[span]
     flat = pixels.reshape(len(pixels), -1)
-    if top == 0:
+    if rows.start == 0:
         flat = np.pad(flat, ((1, 0), (0, 0)))
     lines = np.empty((len(flat) - 1, 1 + flat.shape[1]), np.uint8)
     lines[:, 0] = _UP_FILTER

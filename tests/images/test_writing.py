@@ -110,7 +110,7 @@ def test_any_dpi_that_can_be_set_is_stored(tmp_path, rgb, suffix, dpi):
 
 @pytest.mark.parametrize("clear", [False, True])
 def test_a_png_of_many_strips_is_exact_at_any_thread_count(tmp_path, monkeypatch, clear):
-    monkeypatch.setattr(png_strips, "STRIP_PIXELS", 100)
+    monkeypatch.setattr("portrait_style.filters.STRIP_PIXELS", 100)
     pixels = np.random.default_rng(0).integers(0, 4, (101, 33, 3 + clear), np.uint8) * np.uint8(85)
     picture = Picture(pixels[..., :3].copy(), pixels[..., 3].copy() if clear else None)
     for threads in (1, 3):
