@@ -144,7 +144,7 @@ def _paint_photo(
     trace = result.trace
     if guides is not None:  # First, so that a refusal leaves no result to stand in the way of the next try.
         _save_guides(trace, guides, inputs, overwrite)
-    write_picture(output, result.picture, overwrite=overwrite)
+    write_picture(output, result.picture, overwrite=overwrite, threads=settings.threads)
     return Outcome(photo, output, trace.style, len(result.portrait.faces), trace.timings, tuple(trace.notes))
 
 

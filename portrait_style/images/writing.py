@@ -13,7 +13,6 @@ from portrait_style.files import PathLike, check_output, replacing
 from portrait_style.images import png
 from portrait_style.images.metadata import exif_with_dpi
 from portrait_style.images.picture import Picture, to_pil
-from portrait_style.images.png_strips import png_pieces
 from portrait_style.images.profiles import srgb_profile
 from portrait_style.images.reading import from_pil, open_source
 
@@ -65,7 +64,7 @@ def write_picture(
             f"and this picture is {width}×{height}; write a {'.tif' if target.name == 'PNG' else '.png'}"
         )
     # Given a file, Pillow's encoders write to its descriptor and can miss a short write on a full disk.
-    pieces = png_pieces(picture, threads) if target.name == "PNG" else [_encoded_by_pillow(picture, target)]
+    pieces = png.png_pieces(picture, threads) if target.name == "PNG" else [_encoded_by_pillow(picture, target)]
     with replacing(path, overwrite=overwrite) as temporary, temporary.open("wb") as file:
         file.writelines(pieces)
 

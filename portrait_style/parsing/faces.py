@@ -10,7 +10,6 @@ from portrait_style.errors import InputError
 from portrait_style.images import Picture
 from portrait_style.parsing.geometry import (
     ANCHOR_WEIGHTS,
-    JAW,
     MIRRORED_LANDMARKS,
     PADDING_GREY,
     Frame,
@@ -29,11 +28,10 @@ from portrait_style.runtime import Network, to_batch
 MOST_FACES = 300
 # The picture's longer side in each pass of the detector, which sees faces of 10 to 240 px.
 PASS_SIDES = (208, 512, 1280)
-LEAST_CONFIDENCE = 0.8  # Of the landmark network.
-# A doubtful face is measured again, mirrored and turned. A real one's landmarks stay put, and imagined ones drift.
-# The detector's score, and the drift in face sides that is allowed at that score:
-DOUBTFUL_SCORES = (0.28, 0.45, 0.55, 0.7)
-ALLOWED_DRIFTS = (0.025, 0.037, 0.06, 0.1)
+LEAST_SCORE = 0.28  # Of the detector.
+LEAST_CONFIDENCE, SURE_CONFIDENCE = 0.6, 0.95  # Of the landmark network.
+# A face's score is the geometric mean of both. Under this it is looked at again, and may give way to a better find.
+SURE_SCORE = 0.68
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,12 +68,16 @@ class Face:
 
 
 def find_faces(picture: Picture, detector: Network, landmarker: Network, largest_only: bool = False) -> list[Face]:
-    """Largest first. The picture is turned only while it shows no face, so an upright one costs nothing more."""
+    """Largest first. The picture is turned only while it shows no sure face, so an upright one costs nothing more."""
+    doubtful: list[Face] = []
     for turns in (0, 2, 1, 3):
         rgb = turned(picture.rgb, turns)
-        if faces := _upright_faces(rgb, picture.name, detector, landmarker, largest_only):
-            return [face.moved(quarter_turns(rgb.shape[1::-1], -turns)) for face in faces]
-    return []
+        found = _upright_faces(rgb, picture.name, detector, landmarker, largest_only)
+        faces = [face.moved(quarter_turns(rgb.shape[1::-1], -turns)) for face in found]
+        if any(face.score >= SURE_SCORE for face in faces):
+            return faces
+        doubtful = doubtful or faces
+    return doubtful
 
 
 def _upright_faces(
@@ -85,14 +87,16 @@ def _upright_faces(
     faces: list[Face] = []
     longer = max(rgb.shape[:2])
     for side in PASS_SIDES:
-        proposals = propose(rgb, detector, side, DOUBTFUL_SCORES[0])
+        proposals = propose(rgb, detector, side, LEAST_SCORE)
         if len(proposals) > MOST_FACES:
             raise InputError(f"{name}: shows more than {MOST_FACES} faces, which is the limit")
         for frame, score in proposals:
-            if not overlaps(frame, [one.frame for one in faces]):
+            if not overlaps(frame, [one.frame for one in faces if one.score >= SURE_SCORE]):
                 face = measure_face(rgb, frame, landmarker, score)
-                if face is not None and not overlaps(face.frame, [one.frame for one in faces]):
-                    faces.append(face)
+                if face is not None and not overlaps(
+                    face.frame, [one.frame for one in faces if one.score >= face.score]
+                ):
+                    faces = [one for one in faces if not overlaps(one.frame, [face.frame])] + [face]
         faces.sort(key=lambda face: -face.frame.side)
         # Beside a face of this size in the pass, what the pass could not see is a bystander.
         enough = 24 if largest_only else 44
@@ -108,15 +112,12 @@ def measure_face(rgb: np.ndarray, frame: Frame, landmarker: Network, prior: floa
         if face.score < 0.1:
             return None
         frame = face.frame
-    if face.score < LEAST_CONFIDENCE:
-        return None
-    if prior < DOUBTFUL_SCORES[-1]:
+    confidence = face.score
+    if math.sqrt(prior * confidence) < SURE_SCORE or confidence < SURE_CONFIDENCE:
         tilted = Frame(frame.x, frame.y, frame.side * LANDMARK_MARGIN * 1.1, frame.angle + 0.25)
         again = landmarks_in(rgb, mirrored(tilted.to_picture(LANDMARK_CROP), LANDMARK_CROP), landmarker)
-        drift = np.linalg.norm(again.landmarks - face.landmarks, axis=1)[JAW.stop :].mean() / frame.side
-        if again.score < LEAST_CONFIDENCE or drift > np.interp(prior, DOUBTFUL_SCORES, ALLOWED_DRIFTS):
-            return None
-    return Face(face.landmarks, math.sqrt(prior * face.score))
+        confidence = math.sqrt(confidence * again.score)
+    return Face(face.landmarks, math.sqrt(prior * confidence)) if confidence >= LEAST_CONFIDENCE else None
 
 
 def landmarks_in(rgb: np.ndarray, matrix: np.ndarray, landmarker: Network) -> Face:

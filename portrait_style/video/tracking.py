@@ -14,7 +14,7 @@ import numpy as np
 
 from portrait_style.images import Picture
 from portrait_style.motion import Motion, Watcher
-from portrait_style.parsing.faces import LEAST_CONFIDENCE, Face, landmarks_in, measure_face
+from portrait_style.parsing.faces import SURE_CONFIDENCE, Face, landmarks_in, measure_face
 from portrait_style.parsing.geometry import by_triples
 from portrait_style.parsing.portrait import Portrait, parse, remeasured
 from portrait_style.parsing.regions import Region
@@ -140,7 +140,7 @@ class Tracker:
         found: Face | None
         found = landmarks_in(rgb, frame.scaled(LANDMARK_MARGIN).to_picture(LANDMARK_CROP), self._landmarker)
         # One look is enough where the face was just as expected.
-        if found.score < LEAST_CONFIDENCE or np.abs(found.anchors - expected.anchors).max() > CERTAIN_STEP * frame.side:
+        if found.score < SURE_CONFIDENCE or np.abs(found.anchors - expected.anchors).max() > CERTAIN_STEP * frame.side:
             found = measure_face(rgb, frame, self._landmarker)
         if found is None:
             return track._replace(unseen=track.unseen + 1)

@@ -13,11 +13,11 @@ from portrait_style.images import (
     OUTPUT_SUFFIXES,
     Picture,
     check_picture_output,
-    png_strips,
     read_picture,
     to_pil,
     write_picture,
 )
+from portrait_style.images.png import png_pieces
 
 
 @pytest.mark.parametrize("suffix", [*sorted(OUTPUT_SUFFIXES), ".PNG"])
@@ -120,4 +120,4 @@ def test_a_png_of_many_strips_is_exact_at_any_thread_count(tmp_path, monkeypatch
         assert_array_equal(written, pixels)
     # libpng tests the checksum of each chunk, and zlib that of the stream.
     assert_array_equal(cv2.imread(str(tmp_path / "1.png"))[..., ::-1], picture.rgb)
-    assert zlib.decompress(b"".join(piece[8:-4] for piece in png_strips.png_pieces(picture) if piece[4:8] == b"IDAT"))
+    assert zlib.decompress(b"".join(piece[8:-4] for piece in png_pieces(picture) if piece[4:8] == b"IDAT"))
