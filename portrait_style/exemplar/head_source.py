@@ -37,9 +37,9 @@ class Head:
         quiet = plain & calm(paint, materials)
         if not quiet.any():
             return None
-        # Its glasses, wrinkles, jewels and stray hairs are no part of a style.
-        glasses = cv2.dilate(among(labels, (Region.GLASSES,)), square(0.02 * unit))
-        usable = painted & (plain == quiet) & (glasses == 0)
+        # Its glasses, beard, wrinkles, jewels and stray hairs are no part of a style.
+        worn = cv2.dilate(among(labels, (Region.GLASSES, BEARD)), square(0.02 * unit))
+        usable = painted & (plain == quiet) & (worn == 0)
         guides = head_guides(cv2.extractChannel(colours, 0), materials, face, 1)
         marks = fine_marks(paint, unit) / np.float32(STROKE_GAIN)
         grain = np.percentile(np.abs(marks[quiet > 0]), 60, 0)

@@ -24,7 +24,12 @@ from portrait_style.settings import Settings
 
 WEIGHTS = {"detail": 3.0, "tone": 0.7, "parts": 1.5, "place": 0.6}
 STYLE_WEIGHT, UNIFORMITY, EMPHASIS = 8.0, 9000.0, 1.3
-EFFORTS = (Effort(1, 1, 4, 0.3), Effort(2, 1, 8, 0.6, 0.5), Effort(3, 1, 32, 1, 0.5), Effort(4, 1, None, 2, 0.5))
+EFFORTS = (
+    Effort(1, 1, 4, 0.6, stride=2),
+    Effort(2, 1, 8, 1, 0.5, stride=2),
+    Effort(3, 1, 32, 1, 0.5),
+    Effort(4, 1, None, 2, 0.5),
+)
 LARGE_FACE = 190  # In pixels. Above this the finest level is too fine to need a search.
 
 # How far each region is repainted. No artwork can be trusted to have the sitter's gaze, teeth or glasses,

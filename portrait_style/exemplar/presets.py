@@ -18,8 +18,8 @@ UNIFORMITY = 3200.0
 STROKES_SCHEDULE = Schedule(
     (
         Effort(0, 0),
-        Effort(2, 1, 4, 0.3, 0, 2),
-        Effort(3, 1, 32, 0.6, 0.5, 2),
+        Effort(2, 1, 4, 0.5, 0, 2, stride=2),
+        Effort(3, 1, 32, 1, 0.5, 2, stride=2),
         Effort(4, 1, None, 1.5, 0.5, 2),
         Effort(6, 1, None, 3, 0.5, 2),
     )
