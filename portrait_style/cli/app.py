@@ -11,8 +11,8 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from portrait_style.cli import evaluate, propagate, serve, stylize, synth, tools, train
 from portrait_style.cli.startup import tune_process
+from portrait_style.cli.stylize import stylize
 from portrait_style.errors import (
     MEMORY_ADVICE,
     OutputError,
@@ -21,8 +21,6 @@ from portrait_style.errors import (
     is_out_of_memory,
     one_line,
 )
-
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
 def _print_version(asked: bool) -> None:
@@ -33,27 +31,38 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def describe(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Name the release.")] = False,
 ) -> None:
     """Turn a portrait photo into art."""
 
 
-for command in (stylize.stylize, propagate.propagate, tools.demo, tools.styles):
-    app.command()(command)
-app.command(cls=tools.WithRegionColours)(tools.parse)
-app.command()(tools.save_style)
-app.command()(tools.import_anigan)
-app.command()(serve.serve)
-app.command(context_settings=synth.CONTEXT_SETTINGS)(synth.synth)
-app.command()(evaluate.evaluate)
-app.add_typer(evaluate.study, name="study")
-app.add_typer(train.app, name="train")
+def _build_app(only_stylize: bool) -> typer.Typer:
+    """Typer makes a validator for every flag of every command that it is given, whichever one is run."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(describe)
+    app.command()(stylize)
+    if only_stylize:
+        return app
+
+    from portrait_style.cli import evaluate, propagate, serve, synth, tools, train
+
+    for command in (propagate.propagate, tools.demo, tools.styles):
+        app.command()(command)
+    app.command(cls=tools.WithRegionColours)(tools.parse)
+    app.command()(tools.save_style)
+    app.command()(tools.import_anigan)
+    app.command()(serve.serve)
+    app.command(context_settings=synth.CONTEXT_SETTINGS)(synth.synth)
+    app.command()(evaluate.evaluate)
+    app.add_typer(evaluate.study, name="study")
+    app.add_typer(train.app, name="train")
+    return app
 
 
 def main() -> None:
     tune_process()
+    app = _build_app(only_stylize=sys.argv[1:2] == ["stylize"])
     try:
         with _flushing_results():
             app(prog_name="portrait-style")

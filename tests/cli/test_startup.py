@@ -20,6 +20,7 @@ def test_a_fresh_command_paints_the_apis_pixels_and_loads_only_its_engine(engine
     assert np.array_equal(Image.open(tmp_path / "out.png"), ps.stylize(photo, style, engine, threads=2))
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert imported & {"numba", "torch"} == ({"numba"} if engine == "exemplar" else set())
+    assert not imported & {"portrait_style.training.options", "portrait_style.evaluation.plan"}
 
 
 @pytest.mark.parametrize(("given", "wanted"), [({}, "PASSIVE"), ({"OMP_WAIT_POLICY": "ACTIVE"}, "ACTIVE")])

@@ -35,8 +35,10 @@ def test_version_names_the_installed_release(command):
 
 
 def test_help_imports_no_heavy_library():
-    check = "import sys, portrait_style.cli.app; sys.exit(bool({'numpy', 'torch', 'cv2', 'PIL'} & sys.modules.keys()))"
-    subprocess.run([sys.executable, "-c", check], check=True)
+    call = [sys.executable, "-X", "importtime", "-m", "portrait_style", "--help"]
+    lines = subprocess.run(call, capture_output=True, text=True, check=True).stderr.splitlines()
+    imported = {line.rpartition("|")[2].strip() for line in lines}
+    assert imported & {"typer", "numpy", "torch", "cv2", "PIL"} == {"typer"}
 
 
 def test_the_help_and_the_manual_give_each_region_s_colour(command):
