@@ -19,7 +19,7 @@ _CHEEKS = np.s_[78:88, np.r_[42:54, 74:86]]
 
 
 def reference_following(avatars: Pictures, references: Pictures) -> float:
-    """How often an avatar's hair colour is nearer its own reference's than another's. Sampler is 0.5."""
+    """How often an avatar's hair colour is nearer its own reference's than another's. Chance is 0.5."""
     return float(reference_shares(avatars, references).mean())
 
 
@@ -29,7 +29,7 @@ def reference_shares(avatars: Pictures, references: Pictures) -> np.ndarray:
 
 
 def content_following(avatars: Pictures, photos: Pictures) -> float:
-    """How often an avatar's 8×8 pattern of light is nearer its own photo's than another's. Sampler is 0.5."""
+    """How often an avatar's 8×8 pattern of light is nearer its own photo's than another's. Chance is 0.5."""
     return float(content_shares(avatars, photos).mean())
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from portrait_style.errors import InputError, OutputError
-from portrait_style.files import write_file
+from portrait_style.files import make_folder, write_file
 from portrait_style.images import Picture, encode_png, read_picture
 from portrait_style.pipelines.stamps import Stamp, digest, read_stamp, stamped
 
@@ -25,13 +25,6 @@ _MOST_JSON_BYTES = 500_000_000
 
 def array_digest(*arrays: np.ndarray | None) -> str:
     return digest([None if one is None else (one.shape, hashlib.sha256(one.tobytes()).hexdigest()) for one in arrays])
-
-
-def make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise OutputError(f"{folder}: the folder cannot be made: {error.strerror}") from error
 
 
 def write_bytes(path: Path, content: bytes, *, overwrite: bool | None = None) -> None:

@@ -16,7 +16,7 @@ from portrait_style.filters import smooth
 
 PHOTO = Path(__file__).parents[1] / "astronaut.webp"
 TO_PHOTO = np.array([[0.585, 0, 63.8], [0, 0.585, 0]])
-BACKGROUND, SKIN, HAIR, CLOTH = REGIONS = range(4)
+BACKGROUND, SKIN, HAIR, CLOTH = range(4)
 
 EYES, NOSE, MOUTH = (332 + 347j, 476 + 355j), 402 + 440j, 399 + 502j
 JAW = curve(240 + 330j, 252 + 430j, 280 + 520j, 335 + 583j, 394 + 607j, 456 + 587j, 518 + 528j, 552 + 440j, 568 + 340j)
