@@ -71,9 +71,10 @@ class InkingTask(GanTask):
     def step(self) -> Statistics:
         drafts, drawings, references = self.bank.draw(self.options.batch, CROP)
         crisp = _with_cels(drawings)
+        halved = _halved(crisp)
         with self.mixed_precision():
             inked = self.generator(drafts, references)
-            enlarged = self.generator.enlarger(_halved(crisp))
+            enlarged = self.generator.enlarger(halved)
             real_scores, real_features = self.discriminator(drawings, drafts)
             fake_scores, fake_features = self.discriminator(inked, drafts)
         pairs = zip(fake_features, real_features, strict=True)
