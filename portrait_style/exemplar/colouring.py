@@ -26,6 +26,7 @@ THIN_BEARDS = (0.35, 0.7, 0.85, 1.0)  # A beard's lightness over the skin's. A l
 MOST_CAST = 8.0  # In levels of chroma.
 APART = 48.0  # In grey levels.
 LEAST_SPREAD = 20.0  # Of lightness, within hair or cloth.
+DRAWN_SPREAD = 32.0  # Of skin that a drawing shades all over, which would else be one flat grey.
 # This share is made good of a face's dimness, up to so many grey levels, and of its light's colour.
 RELIGHTING, MOST_DIMNESS = 0.5, 32.0
 # Against a light ground, and paper above all, dim fair skin would pass for brown, so it is given more.
@@ -97,7 +98,9 @@ def _colour_map(
     chroma = _chroma(material, own[1:], lightness, share, palette) - palette.shading[round(lightness)]
     contrast, saturation = _gains(material, spread, share, scene, palette)
     if material == SKIN:  # Dark skin has little contrast to spare.
-        contrast = max(contrast, np.interp(lightness, (100, 160), (1 - 0.2 * palette.bareness, 0)) * (share > 0))
+        contrast = max(contrast, np.interp(lightness, (100, 160), (1, 0)) * (share > 0))
+        shaded = np.interp(palette.paper - lightness, (30, 80), (0, 1)) * palette.bareness
+        contrast = max(contrast, shaded * min(DRAWN_SPREAD / (spread + 3), 1.4))
         # Or the eyes would run together in black, and the lit cheek in white.
         contrast = min(contrast, (lightness + 8) / (mean[0] + 1), max((248 - lightness) / (1.6 * spread + 1), 0.6))
         lightness += 0.5 * share * max(1 - contrast, 0) * spread  # Flatter light lifts the shadows.

@@ -48,6 +48,7 @@ MOST_BOLDENING = 1.8
 BOLDEST = {BACKGROUND: 13.0, CLOTH: 13.0, HAT: 13.0, SKIN: 8.5, HAIR: 17.0, BEARD: 8.0}
 SCARCE_AREAS, SCARCE_SHARES = (0.2, 1.2), (0.45, 1)  # Of that, for an artwork with so many squared face sides of it.
 GAUDIEST = {SKIN: 4.5, HAIR: 4.0, BEARD: 1.2}  # The same for chroma, which on a head soon reads as a stain.
+SCARCE_GAUDIEST = (1.5, 16.0)  # And elsewhere: a scarce material has the hues of its neighbours, or of a lender.
 STRAY, SKIN_STRAY = 4.0, 2.2  # No fine mark is more than this many times as strong as the usual one.
 # How far a broad mark may change Y, Cr and Cb before it reads as a stain.
 BROAD_LIMITS = {SKIN: (8, 5, 5), HAIR: (20, 5, 7), BEARD: (10, 4, 4), CLOTH: (20, 10, 10), HAT: (20, 10, 10)}
@@ -80,6 +81,8 @@ def with_strokes(
         (painting, gains), *repaintings = workers.map(lambda task: task(), tasks)
     for repainting in repaintings:
         repainting.lay_on(painting, materials.unit)
+    if under.palette.is_washed:  # Its contrast lies in its lines, and on skin would be blotches.
+        resting = materials.spread_out({SKIN: 1})
     if source.contrasts is not None and under.faces:
         painting = accented(painting, materials, spared, resting, under.faces[0], source.contrasts, recipe.accenting)
     return cv2.cvtColor(painting, cv2.COLOR_YCrCb2RGB), gains, tuple(one.inset for one in repaintings)
@@ -159,7 +162,8 @@ def _stroke_gains(under: Underpainting, strokes: np.ndarray, source: Source, rec
         boldest *= 1 - 0.6 * palette.bareness * (material == BACKGROUND)
         gains[material] = min(gain, boldest / (spread + 0.3)) / STROKE_GAIN
         dulling = np.clip(lightening, 0.3, 1) ** (0.8 - 0.5 * palette.drawn)
-        gaudiest = min(recipe.gaudiness * GAUDIEST.get(material, np.inf) / (np.hypot(*of_hue) + 0.1), 1.3)
+        gaudiest = GAUDIEST.get(material, np.interp(palette.areas[material], SCARCE_AREAS, SCARCE_GAUDIEST))
+        gaudiest = min(recipe.gaudiness * gaudiest / (np.hypot(*of_hue) + 0.1), 1.3)
         hues[material] = min(gains[material], gaudiest / STROKE_GAIN) * dulling
     of_lightness, of_chroma = (to_bytes(materials.spread_out(part), GAIN_SCALE, 0) for part in (gains, hues))
     return cv2.merge([of_lightness, of_chroma, of_chroma])

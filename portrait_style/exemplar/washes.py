@@ -14,7 +14,7 @@ FLATNESS = 0.8
 DEEPENING = 0.012  # Of saturation, for each grey level.
 FAINT = 3.0  # In grey levels.
 POOLING = 0.6  # How much pigment gathers at a wash's edge.
-SHEEN = 0.4  # How much of it is left on matt skin.
+SHEEN = 0.6  # How much of it is left on matt skin.
 
 
 def washed(
@@ -27,7 +27,7 @@ def washed(
 ) -> np.ndarray:
     """`spared` is a float32 map that is 1 where the picture must stay as it is, and `shares` say what is washed.
 
-    Washes that no brush will go over are `matt`, since a small sheen in a tone of its own would be a pale spot.
+    Washes that no brush will go over are `matt`, since a sheen in a tone of its own would be a pale disc.
     """
     amounts = (1 - 1.5 * spared).clip(0) * materials.spread_out(shares)
     x, y, width, height = cv2.boundingRect((amounts > 0).view(np.uint8))
@@ -42,7 +42,7 @@ def washed(
     # Faint detail, such as a knit or pores, would break a wash into specks.
     soft = fine - (fine - broad).clip(-FAINT, FAINT)
     if matt:
-        sheen = (soft - smooth(broad, 0.06 * unit).clip(anchor)).clip(0) * materials.spread_out({SKIN: 1})[window]
+        sheen = (soft - anchor).clip(0) * materials.spread_out({SKIN: 1})[window]
         step = STEP * looseness * min((anchor + 60) / 220, 1)  # Dark tones lie closer together.
         flat = _in_steps(soft - sheen, anchor, step, unit) + SHEEN * sheen
     else:

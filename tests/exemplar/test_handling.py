@@ -42,9 +42,10 @@ def test_a_gradation_becomes_flat_tones_of_the_same_lightness(repaint):
     assert np.abs(smooth(painted[..., 0] - ramp[..., 0].astype(np.float32), 15)).mean() < 3
 
 
-def test_matt_washes_leave_no_pale_spot_on_skin():
+@pytest.mark.parametrize("breadth", [120, 900])
+def test_matt_washes_leave_no_pale_spot_on_skin(breadth):
     skin = Materials(np.full(SIZE[::-1], Region.SKIN, np.uint8), 150)
-    sheen = grey(150 + 26 * np.exp(-np.square(np.indices(SIZE[::-1]) - 80).sum(0) / 120))
+    sheen = grey(150 + 26 * np.exp(-np.square(np.indices(SIZE[::-1]) - 80).sum(0) / breadth))
     glossy, matt = (steps(washed(sheen, skin, NOTHING, {Region.SKIN: 1}, 1, matt)).max() for matt in (False, True))
     assert matt <= 3 and glossy > 10
 

@@ -183,6 +183,24 @@ def test_a_drawing_shades_dark_skin_and_a_beard_darker_still(portrait, style):
     assert lab(dark, chin_of(portrait))[0] < 0.7 * lab(dark, skin)[0]
 
 
+def test_a_drawing_models_the_skin_that_it_shades_all_over(portrait, monkeypatch):
+    monkeypatch.setattr(Face, "skin_colour", np.float32((110, 75, 55)))
+    sitter = altered(portrait, dimmed(portrait, portrait.coarse == 1, (0.5, 0.4, 0.33)))
+    photo, drawn = (smooth(np.array(one)[..., 1], 2) for one in (sitter.rgb, ps.stylize(sitter, "sketch")))
+    skin = inner(portrait, Region.SKIN)
+    assert drawn[skin].std() > 2.1 * photo[skin].std()
+
+
+def test_scarce_cloth_lends_no_stains(portrait, artwork):
+    rgb, labels, cloth = artwork.rgb.copy(), artwork.labels.copy(), artwork.labels == Region.CLOTH
+    blots = smooth(np.random.default_rng(0).normal(size=labels.shape).astype(np.float32), 2) > 0
+    rgb[cloth] = np.where(blots[cloth, None], (190, 90, 90), (70, 150, 150))
+    labels[cloth & (np.cumsum(cloth).reshape(cloth.shape) > 0.25 * artwork.face_side**2)] = Region.BACKGROUND
+    grey = np.where((portrait.labels == Region.CLOTH)[..., None], np.uint8(120), portrait.rgb)
+    painted = np.array(ps.stylize(altered(portrait, grey), altered(artwork, rgb, labels)), np.float32)
+    assert (painted[..., 0] - painted[..., 1])[inner(portrait, Region.CLOTH)].std() < 12
+
+
 def test_a_chin_in_flat_light_casts_a_shadow(portrait):
     flat, face = np.full_like(portrait.rgb, 180), portrait.faces[0]
     shade_under_chins(flat, np.full_like(portrait.labels, Region.SKIN), [face])
