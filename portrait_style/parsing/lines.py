@@ -1,17 +1,40 @@
 """Thin, clean lines where an artist would draw them."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
 from portrait_style.filters import smooth
-from portrait_style.parsing.geometry import shrink
+from portrait_style.parsing.geometry import Frame, resized, shrink
 from portrait_style.runtime import Network, to_batch
 
 # The network sees a face at about this side, unless the picture would then have more than this many pixels.
 FACE_SIDE = 200
 MOST_PIXELS = 700_000
+SEEN_SMALL, MOST_ENLARGING, MOST_CLOSE_LOOKS = 0.7, 2.0, 12
 # Of the network's manners: mostly plain lines, with some of the one that shades hair.
 MANNER_SHARES = np.array([0.6, 0, 0.4], np.float32)
+
+
+def picture_lines(rgb: np.ndarray, faces: Sequence[Frame], face_side: float, network: Network | None) -> np.ndarray:
+    """At the picture's size. A face that the network saw small is drawn again, or its eyes would be blots."""
+    seen = draw_lines(rgb, face_side, network)
+    ink = _at_size_of(rgb, seen)
+    for face in faces[:MOST_CLOSE_LOOKS]:
+        wanted = min(face.side * MOST_ENLARGING, FACE_SIDE)
+        if face.side * len(seen) / len(rgb) < SEEN_SMALL * wanted:
+            (x0, x1), (y0, y1) = np.add.outer((face.x, face.y), (-face.side, face.side)).clip(0).astype(int)
+            if (head := rgb[y0:y1, x0:x1]).size:
+                closer = _at_size_of(head, draw_lines(head, face.side * FACE_SIDE / wanted, network))
+                ys, xs = np.indices(closer.shape)
+                share = np.interp(np.hypot(xs + x0 - face.x, ys + y0 - face.y) / face.side, (0.7, 0.9), (1, 0))
+                ink[y0:y1, x0:x1] += (closer - ink[y0:y1, x0:x1]) * share
+    return ink
+
+
+def _at_size_of(rgb: np.ndarray, ink: np.ndarray) -> np.ndarray:
+    return resized(ink, *rgb.shape[1::-1]).clip(0, 1)
 
 
 def draw_lines(rgb: np.ndarray, face_side: float, network: Network | None) -> np.ndarray:

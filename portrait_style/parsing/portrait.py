@@ -16,7 +16,7 @@ from portrait_style.models import Models
 from portrait_style.parsing.faces import Face, find_faces
 from portrait_style.parsing.fan import measured_by_fan
 from portrait_style.parsing.geometry import by_triples, quarter_turns, scaling, shrink, turned, view
-from portrait_style.parsing.lines import draw_lines
+from portrait_style.parsing.lines import picture_lines
 from portrait_style.parsing.matte import person_matte
 from portrait_style.parsing.points import PointSource, faces_at
 from portrait_style.parsing.refine import draw_parts
@@ -111,8 +111,8 @@ class Portrait:
     def lines(self) -> np.ndarray:
         """float32 (H, W) in 0–1: where an artist would draw a line."""
         upright, network = self.turned(self.turns), None if self.models.forbidden else self.models.load("lines")
-        ink = turned(draw_lines(upright.rgb, self.face_side, network), -self.turns)
-        return cv2.resize(ink, self.rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC).clip(0, 1)
+        frames = [face.frame for face in upright.faces]
+        return turned(picture_lines(upright.rgb, frames, self.face_side, network), -self.turns)
 
     @property
     def face_side(self) -> float:

@@ -169,3 +169,10 @@ def test_a_person_in_a_group_owns_their_whole_arm(portrait):
     faces = tuple(face.moved(np.array([[1.0, 0, shift], [0, 1, 0]])) for shift in (0, 320))
     owned = owners(ps.Portrait(Picture(rgb), faces, known_labels=labels))
     assert (owned[300, 380], owned[260, 380]) == (0, 1)
+
+
+def test_a_small_face_in_a_wide_picture_has_lines_as_fine_as_its_own_crop(portrait):
+    wide = cv2.copyMakeBorder(portrait.rgb, 0, 1200, 0, 1700, cv2.BORDER_REPLICATE)
+    face = np.isin(portrait.labels, (Region.SKIN, Region.NOSE, Region.EYE, Region.BROW))
+    lines = ps.Portrait(Picture(wide), portrait.faces).lines[:375, :300]
+    assert np.corrcoef(lines[face], portrait.lines[face])[0, 1] > 0.8
