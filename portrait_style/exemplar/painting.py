@@ -128,7 +128,7 @@ def _read(
             cv2.cvtColor(photo.rgb, cv2.COLOR_RGB2GRAY),
         )
         return Subject(photo, materials, settings, True, placement.face_to_face, shade), None
-    under = underpaint(photo, placement.unit, artwork.palette, settings)
+    under = underpaint(photo, placement.unit, artwork.palette, settings.colours, settings.scene)
     shade = cv2.extractChannel(under.inked(under.colours), 0)
     return Subject(photo, under.materials, settings, False, placement.face_to_face, shade), under
 

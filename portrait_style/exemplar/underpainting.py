@@ -19,7 +19,7 @@ from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import shrink
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import Region
-from portrait_style.settings import Settings
+from portrait_style.parsing.remembering import once_per_portrait
 
 # The scene that is depicted by default, for a face's side over the picture's, and at least for a group.
 FACE_SHARES, SCENES, GROUP_SCENE = (0.08, 0.17), (0.95, 0.4), 0.8
@@ -50,11 +50,13 @@ class Underpainting:
         return blend(colours, pen, self.ink[window])
 
 
-def underpaint(photo: Portrait, unit: float, palette: Palette, settings: Settings) -> Underpainting:
+@once_per_portrait
+def underpaint(photo: Portrait, unit: float, palette: Palette, whose: str, scene: float | None) -> Underpainting:
+    """`whose` and `scene` are the settings `colours` and `scene`. No other setting needs it done again."""
     labels, outline = with_limbs(photo)
     colours, materials = cv2.cvtColor(photo.rgb, cv2.COLOR_RGB2YCrCb), Materials(labels, unit)
-    scene = _usual_scene(photo) if settings.scene is None else settings.scene
-    shares = own_shares(settings.colours, scene)
+    scene = _usual_scene(photo) if scene is None else scene
+    shares = own_shares(whose, scene)
     if shares[SKIN] == 1:
         palette = dataclasses.replace(palette, colourfulness=1.0, gamut=np.array([[0, 0], [255, 255]]))
     inner = Materials(materials.labels, unit, interior(materials.labels, unit))  # As the artwork was measured.

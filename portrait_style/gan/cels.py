@@ -9,10 +9,10 @@ from portrait_style.filters import blend, sample
 from portrait_style.gan.draft.eyes import GAPS, OPENNESS
 from portrait_style.gan.draft.features import CLOSED_GAP
 from portrait_style.gan.draft.head import Head
-from portrait_style.gan.remembering import once_per_portrait
 from portrait_style.motion import pixel_grid, ramp
 from portrait_style.parsing.geometry import BROWS, EYES, MOUTH_CORNERS, scaling, transform
 from portrait_style.parsing.portrait import Portrait
+from portrait_style.parsing.remembering import once_per_portrait
 
 # By how much a cel may differ from what it is used for. Lengths are in eye distances.
 TURN, NOD, TRAVEL = 0.16, 0.14, 1.5

@@ -13,13 +13,13 @@ from portrait_style.gan.draft.compose import draft_of
 from portrait_style.gan.draft.sitting import Pose, seated
 from portrait_style.gan.generator import Generator, GeneratorFile, blended
 from portrait_style.gan.look import LOOK_LENGTH, Look, read_look
-from portrait_style.gan.remembering import once_per_portrait
 from portrait_style.gan.tracing import with_its_lines
 from portrait_style.models import Models
 from portrait_style.networks.architecture import DRAFT_SIZE, DRAFT_STRIDE, SIZE
 from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import avatar_frame, resized, scaling, shrink, transform
 from portrait_style.parsing.portrait import Portrait
+from portrait_style.parsing.remembering import once_per_portrait
 from portrait_style.result import Trace
 from portrait_style.settings import Settings
 from portrait_style.styles.files import Style

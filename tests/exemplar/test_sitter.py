@@ -274,3 +274,9 @@ def test_stubble_is_warmed_with_the_skin_around_it(portrait, artwork):
     labels = np.where(chin, Region.BEARD, portrait.labels).astype(np.uint8)
     painted = ps.stylize(altered(cold, dimmed(cold, chin, 0.85), labels), artwork)
     assert lab(painted, chin)[1:].sum() > 0.65 * lab(painted, labels == Region.SKIN)[1:].sum()
+
+
+def test_a_parsed_photo_that_was_painted_before_gives_the_same_picture(portrait, artwork):
+    stylizer, used = ps.Stylizer(artwork), altered(portrait, portrait.rgb)
+    for settings in ({}, {"strength": 0.9}, {"scene": 1}, {"colours": "photo"}, {}):
+        assert np.array_equal(stylizer(used, **settings), stylizer(altered(portrait, portrait.rgb), **settings))

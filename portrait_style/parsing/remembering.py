@@ -7,6 +7,8 @@ from weakref import WeakKeyDictionary
 
 from portrait_style.parsing.portrait import Portrait
 
+MOST_REMEMBERED = 4  # Sets of arguments, for each portrait and function.
+
 Result = TypeVar("Result")
 
 
@@ -16,9 +18,10 @@ def once_per_portrait(function: Callable[..., Result]) -> Callable[..., Result]:
 
     @functools.wraps(function)
     def remembering(portrait: Portrait, *others: Hashable) -> Result:
-        known = results.setdefault(portrait, {})
+        known = results.get(portrait, {})
         if others not in known:
-            known[others] = function(portrait, *others)
+            latest = list(known.items())[1 - MOST_REMEMBERED :]
+            known = results[portrait] = dict([*latest, (others, function(portrait, *others))])
         return known[others]
 
     return remembering
