@@ -103,7 +103,7 @@ class Artwork:
         colours = cv2.cvtColor(portrait.rgb, cv2.COLOR_RGB2YCrCb)
         if placement.published:
             paint, relief = portrait.rgb, None
-            labels, usable = as_published(portrait.labels), np.ones(piece.size[::-1], np.uint8)
+            labels, usable = as_published(portrait), np.ones(piece.size[::-1], np.uint8)
         else:
             materials = self._materials(portrait, piece.matrix)
             labels, inside = materials.labels, materials.usable

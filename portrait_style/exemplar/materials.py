@@ -8,6 +8,8 @@ import numpy as np
 
 from portrait_style.filters import blurred_within, filled_from_nearest, look_up, smooth, square
 from portrait_style.parsing.geometry import shrink
+from portrait_style.parsing.portrait import Portrait
+from portrait_style.parsing.refine import draw_parts
 from portrait_style.parsing.regions import Region
 from portrait_style.threads import cached
 
@@ -118,9 +120,15 @@ def among(labels: np.ndarray, regions: Sequence[Region]) -> np.ndarray:
     return look_up(labels, np.isin(range(len(Region)), regions).view(np.uint8))
 
 
-def as_published(labels: np.ndarray) -> np.ndarray:
-    """The paper has no beards."""
-    return np.where(labels == BEARD, SKIN, labels).astype(np.uint8)
+def as_published(portrait: Portrait) -> np.ndarray:
+    """Its labels as the paper has them: no beards, and eyes behind any glasses."""
+    labels = np.where(among(portrait.labels, (BEARD, Region.GLASSES)), SKIN, portrait.labels).astype(np.uint8)
+    if (glasses := portrait.labels == Region.GLASSES).any():
+        bare = np.full_like(labels, SKIN)
+        for face in portrait.faces:
+            draw_parts(bare, portrait.rgb, face)
+        labels[glasses] = bare[glasses]
+    return labels
 
 
 def blurred_under(pixels: np.ndarray, mask: np.ndarray, sigma: float) -> np.ndarray:

@@ -124,7 +124,7 @@ def _read(
     """The photo as the guides see it. The published method has no underpainting."""
     if placement.published:
         materials, shade = (
-            Materials(as_published(photo.labels), placement.unit),
+            Materials(as_published(photo), placement.unit),
             cv2.cvtColor(photo.rgb, cv2.COLOR_RGB2GRAY),
         )
         return Subject(photo, materials, settings, True, placement.face_to_face, shade), None

@@ -73,6 +73,7 @@ def draw_parts(labels: np.ndarray, rgb: np.ndarray, face: Face) -> None:
     glasses = window == Region.GLASSES
     if glasses.any() and visible.any() and np.median(grey[glasses]) > 0.55 * np.median(grey[visible]):
         visible |= glasses & ((parts == Region.EYE) | (parts == Region.IRIS))
+    visible |= window == Region.BEARD  # The parser is too coarse to spare thin lips.
     np.copyto(window, parts, where=visible & (parts > 0))
 
 

@@ -280,3 +280,11 @@ def test_a_parsed_photo_that_was_painted_before_gives_the_same_picture(portrait,
     stylizer, used = ps.Stylizer(artwork), altered(portrait, portrait.rgb)
     for settings in ({}, {"strength": 0.9}, {"scene": 1}, {"colours": "photo"}, {}):
         assert np.array_equal(stylizer(used, **settings), stylizer(altered(portrait, portrait.rgb), **settings))
+
+
+def test_the_paper_preset_paints_eyes_behind_dark_glasses(portrait, artwork):
+    eyes = np.isin(portrait.labels, (Region.EYE, Region.IRIS))
+    lenses = cv2.dilate(eyes.view(np.uint8), np.ones((9, 9), np.uint8)) > 0
+    sitter = altered(portrait, portrait.rgb, np.where(lenses, Region.GLASSES, portrait.labels).astype("B"))
+    blue = np.where(np.isin(artwork.labels, (Region.EYE, Region.IRIS))[..., None], np.uint8([0, 0, 255]), artwork.rgb)
+    assert lab(ps.stylize(sitter, altered(artwork, blue), preset="paper"), eyes)[2] < -30

@@ -176,3 +176,12 @@ def test_a_small_face_in_a_wide_picture_has_lines_as_fine_as_its_own_crop(portra
     face = np.isin(portrait.labels, (Region.SKIN, Region.NOSE, Region.EYE, Region.BROW))
     lines = ps.Portrait(Picture(wide), portrait.faces).lines[:375, :300]
     assert np.corrcoef(lines[face], portrait.lines[face])[0, 1] > 0.8
+
+
+def test_a_beard_does_not_swallow_the_mouth(portrait):
+    shares = portrait.probabilities.copy()
+    below = round(portrait.faces[0].landmarks[33, 1] * len(shares) / len(portrait.rgb))
+    shares[below:, :, -1], shares[below:, :, Region.SKIN] = shares[below:, :, Region.SKIN], 0
+    labels = ps.Portrait(portrait.picture, portrait.faces, known_probabilities=shares).labels
+    mouth = np.isin(portrait.labels, (Region.UPPER_LIP, Region.MOUTH, Region.LOWER_LIP))
+    assert (labels == Region.BEARD).sum() > mouth.sum() and np.array_equal(labels[mouth], portrait.labels[mouth])
