@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from portrait_style.filters import smooth
-from portrait_style.parsing.geometry import Frame, resized, shrink
+from portrait_style.parsing.geometry import Frame, shrink
 from portrait_style.runtime import Network, to_batch
 
 # The network sees a face at about this side, unless the picture would then have more than this many pixels.
@@ -34,7 +34,7 @@ def picture_lines(rgb: np.ndarray, faces: Sequence[Frame], face_side: float, net
 
 
 def _at_size_of(rgb: np.ndarray, ink: np.ndarray) -> np.ndarray:
-    return resized(ink, *rgb.shape[1::-1]).clip(0, 1)
+    return cv2.resize(ink, rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC).clip(0, 1)  # Averaging would fade lines.
 
 
 def draw_lines(rgb: np.ndarray, face_side: float, network: Network | None) -> np.ndarray:
