@@ -46,7 +46,7 @@ CASES = {
     "texbynum": Case("texbynum", "photo", {"segment": 1}, patch_size=3, uniformity=1000),
     "facestyle, 324×400, patch 7": replace(FACE, patch_size=7, size=(324, 400)),
     "facestyle, 405×500, patch 3": replace(FACE, patch_size=3, size=(405, 500)),
-    "stylit, 400×304": replace(STYLIT, size=(400, 304)),
+    "stylit, 600×456": replace(STYLIT, size=(600, 456)),
 }
 
 

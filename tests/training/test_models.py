@@ -23,6 +23,7 @@ from portrait_style.training.loop import train
 from portrait_style.training.options import Budget, GanOptions
 from portrait_style.training.parser import region_losses
 from portrait_style.training.run import Position, Run
+from portrait_style.training.task import Task
 
 cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
@@ -168,6 +169,13 @@ def test_detector_targets_point_at_sure_faces_and_leave_out_doubtful_ones():
     assert (heat[4, 4], counted[4, 4], counted[12, 12], counted[4, 12]) == (1, 1, 0, 1)
     assert heat[12, 12] < 1e-6
     torch.testing.assert_close(shape[1:, 4, 4] * 64 * shape[0, 4, 4].exp(), torch.tensor([-8.0, -6, 8, -6, 0, 11]))
+
+
+@pytest.mark.parametrize("model", ["gan", "eyes", "lines", "skin"])  # Emulated, the others are slow.
+def test_a_step_runs_in_bf16_whatever_this_machine_has(model, data, tmp_path, monkeypatch):
+    monkeypatch.setattr(Task, "mixed_precision", lambda _: torch.autocast("cpu", torch.bfloat16, cache_enabled=False))
+    losses = restored(MODELS[model](**inputs(model, data)), tmp_path).step()
+    assert torch.stack(list(losses.values())).isfinite().all()
 
 
 @cuda
