@@ -12,7 +12,9 @@ from portrait_style.runtime import Network, to_batch
 # The network sees a face at about this side, unless the picture would then have more than this many pixels.
 FACE_SIDE = 200
 MOST_PIXELS = 700_000
-SEEN_SMALL, MOST_ENLARGING, MOST_CLOSE_LOOKS = 0.7, 2.0, 12
+# A closer look enlarges a face at most this much, and is taken where the first saw it at under this share of that size.
+MOST_ENLARGING, SEEN_SMALL = 2.0, 0.7
+MOST_CLOSE_LOOKS = 12
 # Of the network's manners: mostly plain lines, with some of the one that shades hair.
 MANNER_SHARES = np.array([0.6, 0, 0.4], np.float32)
 
