@@ -31,6 +31,7 @@ SECTIONS = {
     "synthesizer": ("synthesizer.synthesizer", ("examples",)),
 }
 ON_REQUEST = {
+    "features": ("features.features", ()),
     "extremes": ("stills.extremes", ()),
     "long-folder": ("folders.long_folder", ()),
     "inner-loop": ("synthesizer.inner_loop", ("examples",)),

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import httpx
 import psutil
 from timing import Timing, in_new_process, peak_megabytes, report
 
-from sections.inputs import ANIME_STYLE, Inputs
+from sections.inputs import ANIME_STYLE, PORTRAIT, Inputs
 from sections.video import cut_clip
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "web"))
@@ -35,12 +36,12 @@ Timer = Callable[[Callable[[], object]], Timing]
 
 def studio(inputs: Inputs) -> None:
     photo, large = inputs.cut(), inputs.cut("24 MP")
-    with _server() as (client, timed, start):
+    with server() as (client, timed, start):
         report("starting, to the first answer", "HTTP", start)
         _requests(client, timed, photo, inputs.count(5))
         if inputs.video is not None:
             _live(client, timed, inputs.made("camera.mp4", cut_clip, inputs.video, CAMERA, inputs.count(90)))
-    with _server() as (client, timed, _), chromium.launch() as open_studio:
+    with server() as (client, timed, _), chromium.launch() as open_studio:
         page = open_studio(str(client.base_url))
         report("a new photo", "studio", timed(lambda: page.pick(photo)))
         _controls(page, timed, inputs.count(5))
@@ -50,18 +51,21 @@ def studio(inputs: Inputs) -> None:
         report("a new photo, 24 MP", "studio", timed(lambda: page.pick(large)))
         download = timed(lambda: (page.click("Download full size"), page.next_download(inputs.scratch)))
         report("download, 24 MP", "studio", download)
+        for size in ("96×128", PORTRAIT, "24 MP"):
+            page.pick(inputs.cut(size))
+            _features(page, timed, size)
 
 
 @contextmanager
-def _server() -> Iterator[tuple[httpx.Client, Timer, Timing]]:
+def server() -> Iterator[tuple[httpx.Client, Timer, Timing]]:
     """A client of a new server, a timer of that server, and what its start took."""
     started = time.perf_counter()
     with running_studio() as address, httpx.Client(base_url=address, timeout=None, trust_env=False) as client:
         client.get("/api/styles").raise_for_status()
-        [server] = (child for child in psutil.Process().children() if "serve" in child.cmdline())
+        [process] = (child for child in psutil.Process().children() if "serve" in child.cmdline())
 
         def so_far() -> Timing:
-            return Timing(time.perf_counter() - started, sum(server.cpu_times()[:2]), peak_megabytes(server.pid))
+            return Timing(time.perf_counter() - started, sum(process.cpu_times()[:2]), peak_megabytes(process.pid))
 
         def timed(job: Callable[[], object]) -> Timing:
             before, _, after = so_far(), job(), so_far()
@@ -102,6 +106,21 @@ def _as_jpegs(clip: Path) -> list[bytes]:
     from portrait_style.web.views import compressed
 
     return [compressed(frame.picture, max(CAMERA))[1] for frame in open_clip(clip).frames()]
+
+
+def _features(page: chromium.ChromiumStudio, timed: Timer, size: str) -> None:
+    def measure(job: str, act: Callable[[], object]) -> None:
+        report(f"{job}, {size}", "studio", timed(lambda: (act(), page.settle())))
+
+    for feature, choice, usual in (("drawing", "Sketch", "Oil"), ("bust", "Bust", "Whole photo")):
+        measure(feature, partial(page.choose, choice))
+        page.choose(usual)
+    page.choose("Retake a spot")
+    measure("a retake", lambda: page.drag((0.3, 0.8), (0.5, 0.8)))
+    measure("a second retake there", lambda: page.drag((0.3, 0.8), (0.5, 0.8)))
+    page.choose("Before and after")
+    page.click("Start over")
+    measure("on its side", lambda: page.click("Turn"))
 
 
 def _controls(page: chromium.ChromiumStudio, timed: Timer, repeats: int) -> None:

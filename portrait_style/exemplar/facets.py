@@ -81,7 +81,8 @@ def faceted(
         )
         comb = min(14 / layer.width, 1) if handling.paper is None else min(330 / materials.unit, 1.6)
         lay_touches(canvas, wanted, tolerance, touches, daring, comb)
-    return cv2.transform(canvas, np.array([[1.0, 0, 0, 1, -128], [0, 1, 0, 0, 0], [0, 0, 1, 0, 0]]))
+    lightness, *chroma, strayed = cv2.split(canvas)
+    return cv2.merge([cv2.addWeighted(lightness, 1, strayed, 1, -128), *chroma])
 
 
 def _directions(colours: np.ndarray, materials: Materials, handling: Handling) -> np.ndarray:

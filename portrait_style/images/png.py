@@ -23,8 +23,8 @@ _ZLIB_HEADER, _EMPTY_LAST_BLOCK = b"\x78\x01", b"\x03\x00"
 _METRES_PER_INCH = 0.0254
 
 
-def encode_png(picture: Picture) -> bytes:
-    return b"".join(png_pieces(picture, threads=1))
+def encode_png(picture: Picture, threads: int | None = 1) -> bytes:
+    return b"".join(png_pieces(picture, threads))
 
 
 def srgb_info() -> PngImagePlugin.PngInfo:

@@ -28,6 +28,8 @@ from portrait_style.runtime import Network, to_batch
 MOST_FACES = 300
 # The picture's longer side in each pass of the detector, which sees faces of 10 to 240 px.
 PASS_SIDES = (208, 512, 1280)
+# Quarter turns, and how many passes may find nothing. The finest costs most, so every turn gets a glance before it.
+SEARCHES = ((0, 2), (2, 1), (1, 1), (3, 1), (0, 3), (2, 3), (1, 3), (3, 3))
 LEAST_SCORE = 0.28  # Of the detector.
 LEAST_CONFIDENCE, SURE_CONFIDENCE = 0.6, 0.95  # Of the landmark network.
 # A face's score is the geometric mean of both. Under this it is looked at again, and may give way to a better find.
@@ -70,9 +72,9 @@ class Face:
 def find_faces(picture: Picture, detector: Network, landmarker: Network, largest_only: bool = False) -> list[Face]:
     """Largest first. The picture is turned only while it shows no sure face, so an upright one costs nothing more."""
     doubtful: list[Face] = []
-    for turns in (0, 2, 1, 3):
+    for turns, patience in SEARCHES:
         rgb = turned(picture.rgb, turns)
-        found = _upright_faces(rgb, picture.name, detector, landmarker, largest_only)
+        found = _upright_faces(rgb, picture.name, detector, landmarker, largest_only, patience)
         faces = [face.moved(quarter_turns(rgb.shape[1::-1], -turns)) for face in found]
         if any(face.score >= SURE_SCORE for face in faces):
             return faces
@@ -81,12 +83,12 @@ def find_faces(picture: Picture, detector: Network, landmarker: Network, largest
 
 
 def _upright_faces(
-    rgb: np.ndarray, name: str, detector: Network, landmarker: Network, largest_only: bool
+    rgb: np.ndarray, name: str, detector: Network, landmarker: Network, largest_only: bool, patience: int
 ) -> list[Face]:
     """Each finer pass runs only while it may matter."""
     faces: list[Face] = []
     longer = max(rgb.shape[:2])
-    for side in PASS_SIDES:
+    for passes, side in enumerate(PASS_SIDES, 1):
         proposals = propose(rgb, detector, side, LEAST_SCORE)
         if len(proposals) > MOST_FACES:
             raise InputError(f"{name}: shows more than {MOST_FACES} faces, which is the limit")
@@ -100,7 +102,7 @@ def _upright_faces(
         faces.sort(key=lambda face: -face.frame.side)
         # Beside a face of this size in the pass, what the pass could not see is a bystander.
         enough = 24 if largest_only else 44
-        if side >= longer or (faces and faces[0].frame.side * side / longer > enough):
+        if side >= longer or (faces[0].frame.side * side / longer > enough if faces else passes == patience):
             break
     return faces[:1] if largest_only else faces
 

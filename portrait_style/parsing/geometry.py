@@ -152,7 +152,11 @@ def quarter_turns(size: Sequence[int], turns: int) -> np.ndarray:
 
 
 def turned(pixels: np.ndarray, turns: int) -> np.ndarray:
-    """By quarter turns against the clock."""
+    """By quarter turns against the clock. OpenCV is several times as fast, but cannot take seven channels."""
+    if turns % 4 and pixels.dtype == np.uint8:
+        return cv2.rotate(
+            pixels, (cv2.ROTATE_90_COUNTERCLOCKWISE, cv2.ROTATE_180, cv2.ROTATE_90_CLOCKWISE)[turns % 4 - 1]
+        )
     return np.ascontiguousarray(np.rot90(pixels, turns))
 
 

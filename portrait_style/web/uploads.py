@@ -41,7 +41,7 @@ def base_name(name: str) -> str:
 def encoded(picture: Picture, suffix: str) -> bytes:
     """The file that the command would write. `suffix` is a key of MEDIA_TYPES."""
     if suffix == "png":
-        return encode_png(picture)
+        return encode_png(picture, threads=None)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"result.{suffix}")
         try:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from portrait_style.images import Picture, encode_labels, encode_png, to_pil
+from portrait_style.images import Picture, encode_labels, to_pil
 from portrait_style.parsing.faces import Face
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import PALETTE
@@ -16,7 +16,7 @@ from portrait_style.result import Result
 from portrait_style.styles import builtin_styles
 from portrait_style.styles.files import open_style
 from portrait_style.web.scene import EDITING_SIDE, Scene
-from portrait_style.web.uploads import as_text
+from portrait_style.web.uploads import as_text, encoded
 
 THUMBNAIL_SIDE = 200
 TILE_SIDE = 400
@@ -77,7 +77,7 @@ def artwork_regions(scene: Scene) -> View:
 def preview(scene: Scene) -> View:
     result = scene.preview()
     fits = max(result.picture.rgb.shape) <= PREVIEW_SIDE
-    picture = _address("image/png", encode_png(result.picture)) if fits else data_url(result.picture, PREVIEW_SIDE)
+    picture = _address("image/png", encoded(result.picture, "png")) if fits else data_url(result.picture, PREVIEW_SIDE)
     return _comparison(scene, result, PREVIEW_SIDE) | {"picture": picture}
 
 

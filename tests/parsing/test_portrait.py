@@ -185,3 +185,15 @@ def test_a_beard_does_not_swallow_the_mouth(portrait):
     labels = ps.Portrait(portrait.picture, portrait.faces, known_probabilities=shares).labels
     mouth = np.isin(portrait.labels, (Region.UPPER_LIP, Region.MOUTH, Region.LOWER_LIP))
     assert (labels == Region.BEARD).sum() > mouth.sum() and np.array_equal(labels[mouth], portrait.labels[mouth])
+
+
+def test_a_photo_on_its_side_is_spared_the_finest_search(photo, monkeypatch):
+    sides = []
+
+    def propose(rgb, detector, side, least, original=faces.propose):
+        sides.append(side)
+        return original(rgb, detector, side, least)
+
+    monkeypatch.setattr(faces, "propose", propose)
+    assert ps.parse(cv2.resize(np.rot90(photo), None, fx=3, fy=3)).turns == -1
+    assert max(sides) < faces.PASS_SIDES[-1]
