@@ -7,9 +7,12 @@ import pytest
 import portrait_style as ps
 from portrait_style import Region
 from portrait_style.gan.draft.clothes import in_pieces
+from portrait_style.gan.draft.head import Head
 from portrait_style.gan.draft.locks import grain_of
 from portrait_style.gan.look import Look
+from portrait_style.images import Picture
 from portrait_style.networks.eye_shape import Manner
+from portrait_style.parsing.faces import Face
 
 EYE = np.s_[108:150, 72:118]
 
@@ -103,3 +106,46 @@ def test_hair_without_a_direction_is_curly():
         grain_of(cv2.blur(noise, box), everywhere, everywhere, 66).curly.mean() for box in ((2, 2), (2, 25))
     )
     assert coils > 0.9 and strands < 0.1
+
+
+def with_crown_alone(portrait, depth, colour):
+    """Her face on a bare skull, with a cap of hair that is `depth` pixels deep at the top."""
+    rgb, labels = portrait.rgb.copy(), relabelled(portrait, Region.HAIR, Region.BACKGROUND)
+    skull, skin = np.zeros_like(labels), np.median(rgb[labels == Region.SKIN], 0)
+    labels[:95] = Region.BACKGROUND
+    cv2.ellipse(skull, (150, 100), (46, 66), 0, 0, 360, 1, -1)
+    added = (skull > 0) & (labels == Region.BACKGROUND)
+    cap = added & (np.indices(labels.shape)[0] < 34 + depth)
+    rgb[added], labels[added] = skin, Region.SKIN
+    rgb[cap], labels[cap] = colour * skin, Region.HAIR
+    return ps.Portrait(Picture(rgb), portrait.faces, known_labels=labels)
+
+
+def test_a_haircut_comes_down_to_the_ears_and_a_shaved_head_gets_no_locks(portrait):
+    temples = np.s_[85:110]
+    cut = blue(avatar(with_crown_alone(portrait, 24, 0.2)))
+    assert cut[temples, :128].sum() > 60 and cut[temples, 128:].sum() > 60
+    dark, shaved = (avatar(with_crown_alone(portrait, 14, colour)) for colour in (0.2, 0.8))
+    assert blue(dark[:100]).sum() > 1000 and not blue(shaved[:100]).any()
+    assert not blue(avatar(with_crown_alone(portrait, 0, 1))[:100]).any()
+
+
+@pytest.mark.parametrize(("top", "drawn"), [(33, True), (57, False)])
+def test_faint_odds_of_a_beard_give_stubble_unless_they_are_on_the_chin_alone(portrait, top, drawn):
+    points, shares = portrait.faces[0].landmarks, portrait.probabilities.copy()
+    scale = shares.shape[1] / portrait.rgb.shape[1]
+    (left, _), (right, _), (_, upper), (_, lower) = (points[[4, 12, top, 8]] * scale).astype(int)
+    zone = shares[upper + 1 : lower + 1, left:right]
+    zone[..., -1], zone[..., Region.SKIN] = 0.11 * zone[..., Region.SKIN], 0.89 * zone[..., Region.SKIN]
+    faint = ps.Portrait(portrait.picture, portrait.faces, known_probabilities=shares)
+    darker = (avatar(portrait) - avatar(faint))[170:230].mean(2)
+    assert ((darker > 15).sum() > 150) == drawn
+
+
+def test_a_laugh_is_a_smile_even_where_its_corners_do_not_lift(portrait):
+    points = portrait.faces[0].landmarks.copy()
+    points[[48, 54], 1] = points[[62, 66], 1].mean()
+    laughing = Head.of(Face(points.copy()))
+    points[[65, 66, 67]] = points[[63, 62, 61]]
+    points[[48, 54], 1] = points[62, 1]
+    assert laughing.smile > 0.7 and Head.of(Face(points)).smile < 0.1

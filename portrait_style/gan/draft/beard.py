@@ -7,20 +7,22 @@ from portrait_style.filters import disc, large_parts, sample, smooth
 from portrait_style.gan.draft.head import Head
 from portrait_style.gan.draft.locks import Grain, Scatter, in_locks
 from portrait_style.gan.draft.masks import Masks, outline
-from portrait_style.gan.draft.sheet import Shape, Sheet, Window, oval, step
-from portrait_style.parsing.refine import LIP_TOP, cubic
+from portrait_style.gan.draft.sheet import Shape, Sheet, Window, oval, step, stroke
+from portrait_style.parsing.refine import LIP_TOP, SUBPIXEL_BITS, cubic, fixed_point
 
 # In eye distances.
 TUFT_WIDTH, LONG_BEARD = 0.11, 0.5
-BEARD_REACH = np.array([(-1.6, -0.1), (1.6, -0.1), (1.6, 3.2), (-1.6, 3.2)])
+BRISTLE_GAP, BRISTLE_LENGTH = 0.085, 0.035
+BEARD_REACH = np.array([(-1.6, -0.3), (1.6, -0.3), (1.6, 3.2), (-1.6, 3.2)])
 STUBBLE = np.array([0.7, 0.73, 0.76])  # What the thickest leaves of the skin's light.
+FAINTEST = 0.06  # The least probability that tells of stubble.
 HAIR_CONTRAST = 0.42  # In log colour. A beard that is less unlike the cheeks is stubble.
 
 
 def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np.ndarray, seed: int) -> None:
     window, unit = sheet.window(head.to_pixels(BEARD_REACH)), head.unit
     beard, on_skin = masks.beard[window], masks.skin[window]
-    if (beard > 0.4).sum() < 0.02 * unit**2:
+    if (beard * masks.faces[window] > FAINTEST).sum() + (beard > 0.4).sum() < 0.03 * unit**2:
         return
     mirrored = head.mirror(window)
     logs = _against_cheeks(head, rgb, window)
@@ -35,9 +37,14 @@ def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np
     shown = np.array([np.average(beard, weights=part * on_skin + 1e-6) for part in parts])
     shown[0] = max(shown[0], 0.8 * shown[1])  # A moustache is thin beside a chin's beard, and is seldom shaved off it.
     contrasts = np.array([np.average(unlike, weights=part * (beard + 0.1) + 1e-6) for part in parts])
-    stubble = np.interp(shown, (0.12, 0.4), (0, 1)) * np.interp(contrasts, (0.1, 0.6), (0.45, 1))
+    # The parser gives sparse hair low odds, and a shaven face next to none.
+    sparse = np.array([np.average(np.sqrt(beard.clip(0)), weights=part * on_skin + 1e-6) for part in parts])
+    # On the chin alone, such odds are the shadow of a hand or a phone.
+    sparse = np.maximum(shown, sparse.clip(max=1.5 * sparse[0]))
+    stubble = np.interp(sparse, (0.12, 0.45), (0, 1)) * np.interp(contrasts, (0.1, 0.5), (0.45, 1))
     shadow = np.max([part * np.float32(share) for part, share in zip(parts, stubble, strict=True)], 0)
-    sheet.tint(Shape(window, smooth(shadow, 0.05 * unit) * on_skin * (1 - under_lip)), STUBBLE)
+    shadow = smooth(shadow, 0.03 * unit) * on_skin * (1 - under_lip)
+    _draw_stubble(sheet, head, Shape(window, shadow), step(beard, 0.35, 0.3), skin, seed)
 
     # Stubble grows everywhere, so a part with bare skin around it is hair, however fair.
     least = HAIR_CONTRAST * np.append(np.interp(shown[1:], (0.15, 0.4), (0.5, 1)), 1) * (0.8, 1, 1)
@@ -56,7 +63,33 @@ def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np
     grown = grown * on_skin * cv2.dilate(large_parts(grown > 0.5, 0.02 * unit**2).view(np.uint8), disc(1))
     if grown.any():
         colour = _hair_colour(np.exp(Shape(np.s_[:, :], grown * unlike**2).mean_of(logs)) * skin)
-        _draw_tufts(sheet, head, Shape(window, grown), parts[0], colour, seed)
+        sideburns = sheet.union(map(head.to_pixels, _sideburns(head) if chin and cheeks else []))[window]
+        _draw_tufts(sheet, head, Shape(window, grown), parts[0], sideburns * on_skin, colour, seed)
+
+
+def _draw_stubble(sheet: Sheet, head: Head, stubble: Shape, dense: np.ndarray, skin: np.ndarray, seed: int) -> None:
+    """A shadow alone would read as the light's, so it has bristles too, and more of them where it is `dense`."""
+    sheet.tint(stubble, STUBBLE ** np.interp(skin.mean(), (0.35, 0.7), (1.5, 0.9)))
+    scatter, growing = Scatter(seed, dense.shape), step(stubble.mask, 0.2, 0.2)
+    gap = BRISTLE_GAP * head.unit
+    roots = np.vstack([scatter.under(growing, gap), scatter.under(growing * dense, 0.6 * gap)])
+    along = (head.axes[1] + 0.25 * np.outer(roots[:, 2], head.axes[0])) * BRISTLE_LENGTH / 2
+    bristles = np.zeros(stubble.mask.shape, np.uint8)
+    ends = fixed_point(np.stack([roots[:, :2] - along, roots[:, :2] + along], 1))
+    cv2.polylines(bristles, list(ends), False, (255,), 1, cv2.LINE_AA, SUBPIXEL_BITS)
+    sheet.ink(Shape(stubble.window, bristles / np.float32(255) * (0.2 + 0.4 * stubble.mask)))
+
+
+def _sideburns(head: Head) -> list[np.ndarray]:
+    """They join a full beard to the hair."""
+    return [
+        stroke(
+            np.vstack([jaw[0] - (0, 0.25), jaw[:14]]) - (0.06 * side, 0),
+            np.array([0.05, 0.15, 0.22, 0.3, 0.38]) * (1 - 1.5 * side * head.turn),
+        )
+        for side, jaw in ((-1, head.jaw), (1, head.jaw[::-1]))
+        if side * head.turn < 0.35
+    ]
 
 
 def _throat(head: Head) -> np.ndarray:
@@ -69,7 +102,9 @@ def _hair_colour(seen: np.ndarray) -> np.ndarray:
     return (np.clip(seen.mean(), 0.15, 0.88) * (1 + warmth * np.array([0.42, -0.06, -0.36]))).clip(max=0.95)
 
 
-def _draw_tufts(sheet: Sheet, head: Head, beard: Shape, moustache: np.ndarray, colour: np.ndarray, seed: int) -> None:
+def _draw_tufts(
+    sheet: Sheet, head: Head, beard: Shape, moustache: np.ndarray, sideburns: np.ndarray, colour: np.ndarray, seed: int
+) -> None:
     (window, grown), unit = beard, head.unit
     x, y = head.grid(window)
     spreading = (x - head.points[57, 0]) * (0.35 * np.tanh(5 * (y - head.points[57, 1])) - 2.2 * moustache)
@@ -77,6 +112,7 @@ def _draw_tufts(sheet: Sheet, head: Head, beard: Shape, moustache: np.ndarray, c
     grain = Grain(cv2.merge([np.cos(angle), np.sin(angle)]), np.zeros_like(angle), np.zeros_like(angle))
     room = step(smooth(grown, 0.025 * unit), 0.3, 0.2)
     tufts = in_locks(grown, grown, room, grain, TUFT_WIDTH * unit, Scatter(seed, grown.shape))
+    tufts = tufts._replace(mask=np.maximum(tufts.mask, sideburns))
     sheet.paint(Shape(window, tufts.mask), colour * (1 + 0.25 * tufts.lean[..., None]), 0.92)
     strands = tufts.lines * tufts.mask * (1.1 - smooth(grown, 0.1 * unit))
     sheet.ink(Shape(window, np.maximum(strands.clip(max=0.45), 0.35 * outline(tufts.mask))))

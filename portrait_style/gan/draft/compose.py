@@ -40,17 +40,18 @@ def draft_of(posed: Portrait, sitting: Sitting, reference: Look, settings: Setti
             lambda: _photo_lines(posed, sitting, found),
             lambda: Hair(sitting, found, sheet, settings.seed),
             lambda: flat_scene(posed.rgb, sitting, found),
-            lambda: Palette(posed, sitting, found.hair, reference, settings),
+            lambda: Palette(posed, sitting, found.pictured_hair, reference, settings),
         ]
         lines, hair, (sheet.colours[:], seams), palette = workers.map(operator.call, parts)
     masks = found.under(hair.mask)
-    _draw_skin(sheet, sitting, masks, palette)
+    hair_tones = palette.hair()
+    _draw_skin(sheet, sitting, masks, palette, hair_tones[0])
     _trace_photo(sheet, lines, seams, sitting, masks)
     windows = [_face_window(sheet, head) for head in sitting.heads]
     for head, window, look, brows in zip(sitting.heads, windows, palette.looks, palette.brows, strict=True):
         near = replace(sitting, heads=[head]).within(window)
         _draw_face(sheet.within(window), near, masks.within(window), look, brows, palette.shade, settings.seed)
-    hair.draw(sheet, *palette.hair())
+    hair.draw(sheet, *hair_tones)
     for head, window in zip(sitting.heads, windows, strict=True):
         rgb, light, worn, hat = (part[window] for part in (sitting.rgb, sitting.light, masks.glasses, masks.hat))
         draw_glasses(sheet.within(window), head.within(window), rgb, light, worn, 1 - hat)
@@ -61,11 +62,11 @@ def draft_of(posed: Portrait, sitting: Sitting, reference: Look, settings: Setti
     return draft, replace(posed, known_matte=matte)
 
 
-def _draw_skin(sheet: Sheet, sitting: Sitting, masks: Masks, palette: Palette) -> None:
+def _draw_skin(sheet: Sheet, sitting: Sitting, masks: Masks, palette: Palette, hair: np.ndarray) -> None:
     window = window_around(masks.skin, SKIN_MARGIN * sitting.unit)
     sheet, sitting, masks = sheet.within(window), sitting.within(window), masks.within(window)
     sheet.paint(masks.skin, palette.skin()[window])
-    tint_skin(sheet, sitting, masks)
+    tint_skin(sheet, sitting, masks, hair[window])
     shade_skin(sheet, sitting, masks, palette.shade)
 
 

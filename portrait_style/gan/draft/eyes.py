@@ -76,8 +76,9 @@ def draw_eyes(sheet: Sheet, head: Head, light: np.ndarray, masks: Masks, manner:
         x, y = head.grid(window)
         x, y = side * (x - middle[0]) / (HALF_PATCH * squeeze), (y - middle[1]) / HALF_PATCH
         drawn = manner._replace(
-            upper=manner.upper * share,
-            lower=manner.lower * (0.35 + 0.65 * share) * (1 - 0.35 * smile),
+            # A smile narrows an eye from below. From above, it would look sleepy.
+            upper=manner.upper * (share + smile * max(0.95 - share, 0)),
+            lower=manner.lower * (0.35 + 0.65 * share) * (1 - smile * np.interp(share, (0.6, 1), (0.9, 0.35))),
             tilt=0.7 * manner.tilt + 0.4 * slant,
         )
         pose = Pose(side * gaze * (manner.width - manner.iris) - 0.04, 0.0, -0.4 * side, 0.05 * smile)

@@ -107,8 +107,8 @@ class Features:
             top = bottom = (top + bottom) / 2
         above, below = top + 0.7 * (above - top), bottom + 0.8 * (below - bottom)
         middle = top.mean(0)
-        # A small mouth needs more of a curve to look at ease.
-        lift = np.outer(np.linspace(-1, 1, len(top)) ** 2, (0, 0.018))
+        # A small mouth needs more of a curve to look at ease, and a laugh needs one from any angle.
+        lift = np.outer(np.linspace(-1, 1, len(top)) ** 2, (0, max(0.018, 0.1 * self._head.smile - self._head.lift)))
         top, bottom, above, below = (line - lift for line in (top, bottom, above, below))
         top, bottom, above, below = (middle + (line - middle) * MOUTH_SCALE for line in (top, bottom, above, below))
         ratio = (lips + 0.02) / (cheeks + 0.02)

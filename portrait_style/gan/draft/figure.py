@@ -6,6 +6,7 @@ import numpy as np
 from portrait_style.filters import disc, filled_from_nearest, large_parts, sample
 from portrait_style.gan.draft.completion import SHOULDERS
 from portrait_style.gan.draft.head import Head
+from portrait_style.gan.draft.scalp import with_full_hair
 from portrait_style.gan.draft.sheet import Sheet, oval
 from portrait_style.gan.draft.sitting import Sitting
 from portrait_style.parsing.refine import cubic
@@ -13,7 +14,6 @@ from portrait_style.parsing.regions import Region
 
 # In eye distances.
 HALF_NECK = 0.58
-HAIR_VOLUME = 0.08
 LEAST_TRESS = 0.5  # The area of hair that may hang apart from the scalp's.
 CLOSE_CROP = 1.0  # A photo that ends this near the chin shows too little of the shoulders, so they are made up.
 ARMS_BELOW_CHIN = 1.5  # From here down, skin apart from the neck is a bare arm.
@@ -47,10 +47,7 @@ def as_figure(regions: np.ndarray, beard: np.ndarray, sitting: Sitting, sheet: S
     if abs(head.turn) < 0.6:
         ears = sheet.union(map(head.to_pixels, _ears(head, 0.62))) > 0.5
         regions[ears & (regions == Region.BACKGROUND)] = Region.SKIN
-    thick = cv2.erode((regions == Region.HAIR).view(np.uint8), disc(HAIR_VOLUME * head.unit))
-    fuller = cv2.dilate(thick, disc(2 * HAIR_VOLUME * head.unit)) > 0
-    regions[fuller & (regions == Region.BACKGROUND) & (y < -0.3 - 0.5 * np.square(x - head.middle))] = Region.HAIR
-    return regions
+    return with_full_hair(regions, sitting)
 
 
 def _skull(head: Head) -> list[np.ndarray]:

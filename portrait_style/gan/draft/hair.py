@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from portrait_style.filters import blend, blurred_within, smooth
+from portrait_style.filters import blend, blurred_within, smooth, square
 from portrait_style.gan.draft.locks import Scatter, ends_of, grain_of, in_locks
 from portrait_style.gan.draft.masks import Masks, outline, well_within
 from portrait_style.gan.draft.sheet import Sheet, oval, spread, step, stroke, window_around
@@ -22,19 +22,27 @@ class Hair:
         self.mask, scatter = np.zeros_like(masks.hair), Scatter(seed, masks.hair.shape, window)
         sitting, masks, sheet = sitting.within(window), masks.within(window), sheet.within(window)
         self._heads, light = sitting.heads, sitting.light
-        seen = well_within(masks.hair) * sitting.pictured
+        seen = well_within(masks.pictured_hair) * sitting.pictured
         near, far = (blurred_within(light, seen, sigma * unit) for sigma in (0.09, 0.5))
-        self._form = spread(near - far, seen)
+        # It fades out before the photo's edge, which would show as a seam.
+        self._form = spread(near - far, seen) * step(smooth(sitting.pictured, 0.2 * unit), 0.7, 0.6)
         # Tips stand further out against the background than over the face.
         wider = smooth(masks.hair, 0.06 * unit)
         room = step(wider, 0.14 + 0.4 * smooth(masks.skin, 2), 0.2)
         grain = grain_of(light, masks.hair, seen, unit)
         scalps = [head.to_pixels(oval((head.middle, HAIRLINE - 1), 2.2, 1)) for head in self._heads]
-        # Roots would be a row of teeth, so only ends are pointed.
-        roots = (3 * smooth(masks.skin + masks.hat, 0.13 * unit)).clip(max=1) * sheet.union(scalps, 0.08 * unit)
+        cheeks = [head.to_pixels(oval((head.middle, 0.55), 1.5, 0.65)) for head in self._heads]
+        # Roots would be a row of teeth, and so would hair beside a cheek. Only ends are pointed.
+        roots = (3 * smooth(masks.skin + masks.hat, 0.13 * unit)).clip(max=1) * sheet.union(
+            scalps + cheeks, 0.08 * unit
+        )
         depth = cv2.distanceTransform((masks.hair > 0.5).view(np.uint8), cv2.DIST_L2, 3)
-        core = step(depth - TIP_LENGTH * unit * ends_of(masks.hair, grain) * (1 - roots), 0.5, 1)
+        # Tips are cut out of the hair, and must not cut through where it is thin.
+        tips = (1.6 * cv2.dilate(depth, square(TIP_LENGTH * unit / 2)) - 0.15 * unit).clip(0, TIP_LENGTH * unit)
+        core = step(depth - tips * ends_of(masks.hair, grain) * (1 - roots), 0.5, 1)
         self.locks = in_locks(masks.hair, core, room, grain, LOCK_WIDTH * unit, scatter)
+        spines = smooth(self.locks.spines, 0.025 * unit)
+        self._spines = spines + grain.curly * (0.2 - 0.7 * spines)  # Curls are matt.
         mask = blend(self.locks.mask, step(smooth(self.locks.mask, 0.035 * unit), 0.5, 0.22), roots)
         # Long hair hangs behind the jaw.
         jaws = sheet.union([head.to_pixels(np.vstack([head.jaw[5:-5], head.points[[45, 36]]])) for head in self._heads])
@@ -45,15 +53,19 @@ class Hair:
         sheet, mask = sheet.within(self._window), self.mask[self._window]
         shadow, own, sheen = (tone[self._window] for tone in (shadow, own, sheen))
         turn = np.linspace(-1.2, 1.2, 15)
-        ring = stroke(np.column_stack([1.4 * np.sin(turn), -0.3 - np.cos(turn)]), 0.16)
+        ring = stroke(np.column_stack([1.4 * np.sin(turn), -0.4 - np.cos(turn)]), 0.45)
         nape = oval((0, 1.5), 1.2, 1.1)
         crowns, napes = (
             sheet.union([head.to_pixels(shape + (head.middle, 0)) for head in self._heads], softness * self._unit)
-            for shape, softness in ((ring, 0.06), (nape, 0.15))
+            for shape, softness in ((ring, 0.15), (nape, 0.15))
         )
-        form, lean = self._form.clip(-1.6, 1.2), self.locks.lean
-        colours = blend(shadow, own, step(0.45 * form + 1.5 * lean - 1.2 * napes, -0.3, 0.15))
-        colours = blend(colours, sheen, step(0.25 * form + 0.6 * lean + 1.1 * crowns, 0.85, 0.2))
-        sheet.paint(mask, colours * cv2.merge([1 + 0.04 * form + 0.04 * lean] * 3))
-        sheet.ink(self.locks.lines * mask, 0.75)
+        form, lean, spines = self._form.clip(-1.6, 1.2), self.locks.lean, self._spines
+        colours = blend(shadow, own, step(0.45 * form + 1.5 * lean + 0.9 * spines - 1.2 * napes, -0.02, 0.15))
+        # A whole ring of light would be a hairband, so each lock takes a pointed streak of it.
+        streaks = spines * (0.15 + 0.7 * crowns + 0.2 * form + 0.35 * lean - napes)
+        colours = blend(colours, sheen, step(streaks, 0.36, 0.12))
+        sheet.paint(
+            mask, (colours * cv2.merge([0.98 + 0.04 * (form + lean) + 0.13 * crowns - 0.1 * napes] * 3)).clip(max=1)
+        )
+        sheet.ink(self.locks.lines * mask, 0.68)
         sheet.ink(outline(mask))

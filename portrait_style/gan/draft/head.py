@@ -67,9 +67,16 @@ class Head:
         return float(self.points[[0, 16], 0].mean())
 
     @cached
+    def lift(self) -> float:
+        """Of the mouth's corners."""
+        return float(self.points[[62, 66], 1].mean() - self.points[[48, 54], 1].mean())
+
+    @cached
     def smile(self) -> float:
-        """From 0 to 1."""
-        return float(np.clip(5 * (self.points[[62, 66], 1].mean() - self.points[[48, 54], 1].mean()), 0, 1))
+        """From 0 to 1. A head that is thrown back hides a laugh's lift, but not how wide and open it is."""
+        width, gap = self.points[54, 0] - self.points[48, 0], self.points[66, 1] - self.points[62, 1]
+        laugh = np.interp(width, (0.82, 0.94), (0, 1)) * np.interp(gap, (0.04, 0.09), (0, 1))
+        return float(np.clip(max(5 * self.lift, laugh), 0, 1))
 
     @cached
     def turn(self) -> float:

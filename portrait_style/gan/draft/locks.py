@@ -11,6 +11,7 @@ from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
 
 FINE = 2  # Locks are drawn at this many times the draft's size.
 STEPS, POINTS = 14, 17  # Each way from a lock's middle, and along one side of the finished lock.
+LEAST_AGREEMENT = 0.3  # Of straight strands.
 
 
 class Grain(NamedTuple):
@@ -27,6 +28,7 @@ class Locks(NamedTuple):
     mask: np.ndarray
     lean: np.ndarray  # About −1–1: how much lighter than its neighbours each lock is.
     lines: np.ndarray
+    spines: np.ndarray  # 1 along the middle of each lock, where it can catch the light.
 
 
 class Scatter:
@@ -55,7 +57,8 @@ def grain_of(light: np.ndarray, mask: np.ndarray, seen: np.ndarray, unit: float)
     far = smooth(tensors, 9.0)
     strands = (0.6 * tensors + far) / cv2.merge([far[..., 2] + 0.3] * 3)
     x, y, _ = cv2.split(strands + 100 * smooth(_structure(smooth(mask, 4)), 10))
-    return Grain(cv2.merge([x + 0.02, y]), 1 - step(agreement, 0.33, 0.03), spread(near - middling, seen))
+    curly = (agreement < LEAST_AGREEMENT).astype(np.float32)
+    return Grain(cv2.merge([x + 0.02, y]), curly, spread(near - middling, seen))
 
 
 def ends_of(mask: np.ndarray, grain: Grain) -> np.ndarray:
@@ -84,15 +87,16 @@ def in_locks(
     ]
     core = cv2.erode(cv2.resize(core, None, fx=FINE, fy=FINE), np.ones((3, 3), np.uint8)) > 0.5
     none = np.zeros(core.shape, np.uint8)
-    paper = cv2.merge([core * np.uint8(255), none + 128, none])
+    paper = cv2.merge([core * np.uint8(255), none + 128, none, none])
     for lean, edge, inked in sorted(shapes, key=lambda shape: shape[0]):
-        cv2.fillPoly(paper, [edge], (255, 128 + 127 * lean, 0), shift=SUBPIXEL_BITS)
-        cv2.polylines(paper, inked, False, (255, 128 + 90 * lean, 255), 1, cv2.LINE_AA, SUBPIXEL_BITS)
-    covered, leans, lines = cv2.split(
+        cv2.fillPoly(paper, [edge], (255, 128 + 127 * lean, 0, 0), shift=SUBPIXEL_BITS)
+        cv2.fillPoly(paper, [(2 * edge + edge[::-1]) // 3], (255, 128 + 127 * lean, 0, 255), shift=SUBPIXEL_BITS)
+        cv2.polylines(paper, inked, False, (255, 128 + 90 * lean, 255, 0), 1, cv2.LINE_AA, SUBPIXEL_BITS)
+    covered, leans, lines, spines = cv2.split(
         cv2.resize(paper, mask.shape[::-1], interpolation=cv2.INTER_AREA) / np.float32(255)
     )
     covered[(covered < 0.6) & ~large_parts(covered < 0.6, width**2)] = 1  # No pinholes.
-    return Locks(step(smooth(covered, 0.8), 0.46, 0.45), 2 * leans - 1, (1.5 * lines).clip(max=1))
+    return Locks(step(smooth(covered, 0.8), 0.46, 0.45), 2 * leans - 1, (1.5 * lines).clip(max=1), spines)
 
 
 # A lock's lean, its outline, and the parts of that to ink.

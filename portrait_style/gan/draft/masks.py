@@ -43,9 +43,10 @@ class Masks(NamedTuple):
     beard: np.ndarray
     glasses: np.ndarray
     faces: np.ndarray  # Within the jaws, up to the brows.
-    # Where the photo shows the background and the clothes that the draft does, rather than a hand that was left out.
+    # Where the photo shows what the draft does, rather than a hand that was left out or the wall behind added hair.
     pictured_behind: np.ndarray
     pictured_worn: np.ndarray
+    pictured_hair: np.ndarray
 
     @property
     def worn(self) -> np.ndarray:
@@ -91,7 +92,7 @@ def clean_masks(sitting: Sitting, sheet: Sheet) -> Masks:
     )
     unchanged = (regions == parsed).astype(np.float32)
     worn = unchanged * (regions >= Region.CLOTH)
-    return Masks(1 - behind, skin, hair, hat, beard, glasses, faces, unchanged * behind, worn)
+    return Masks(1 - behind, skin, hair, hat, beard, glasses, faces, unchanged * behind, worn, unchanged * hair)
 
 
 def largest(shares: list[np.ndarray]) -> np.ndarray:

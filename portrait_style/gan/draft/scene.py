@@ -31,7 +31,9 @@ def flat_scene(photo: np.ndarray, sitting: Sitting, masks: Masks) -> tuple[np.nd
         behind = _in_tones(cv2.medianBlur(_spread_from(flat, is_behind), 5), is_behind, size)
     else:
         behind = cv2.resize(_wash(_brightened(flat), is_behind, sitting.unit), size)
-    cover = (1.5 * worn + step(smooth(worn, 2), 0.15, 0.2) * masks.person).clip(max=1)
+    # Clothes show between the tips of locks that hang over them.
+    under_tips = masks.hair * step(smooth(worn - 0.5 * (1 - masks.person), 0.14 * sitting.unit), 0.02, 0.02)
+    cover = (1.5 * worn + step(smooth(worn, 2), 0.15, 0.2) * masks.person + under_tips).clip(max=1)
     small = window_around(shrink(cover, *half), 4)
     window = tuple(slice(2 * part.start, 2 * part.stop) for part in small)
     cloth, seams = _brightened(_spread_from(flat[small], is_worn[small])), np.zeros_like(cover)

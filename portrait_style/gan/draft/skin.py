@@ -16,7 +16,7 @@ from portrait_style.parsing.regions import Region
 SKIN_HUES, SKIN_CHROMAS = (53, 62), (17, 30)
 SHADOW = np.array([0.7, 1.15, 1.1], np.float32)  # Shadows are warm: what each channel loses, in depths of shade.
 MODELLING = 0.55  # Its depth, beside that of a cel shadow.
-CROPPED_HAIR = np.array([0.66, 0.68, 0.72])
+CROPPED_COVER = 0.75
 BLUSH = np.array([1.0, 0.88, 0.88])
 
 
@@ -55,15 +55,16 @@ def shade_skin(sheet: Sheet, sitting: Sitting, masks: Masks, shade: float) -> No
     sheet.colours[:] *= cv2.merge([1 - shadow * loss for loss in shade * SHADOW])
 
 
-def tint_skin(sheet: Sheet, sitting: Sitting, masks: Masks) -> None:
-    """With a blush, and with hair that is too short or too little for locks."""
+def tint_skin(sheet: Sheet, sitting: Sitting, masks: Masks, hair: np.ndarray) -> None:
+    """With a blush, and with hair that is too short or too little for locks. `hair` is a picture of its colour."""
     for head in sitting.heads:
         for eye in (head.points[part] for part in EYES):
             cheek = oval(eye.mean(0) * (1.2, 1) + (0, 0.46), 0.6 * np.ptp(eye[:, 0]), 0.11)
             sheet.tint(sheet.shape(head.to_pixels(cheek), 0.09 * head.unit).on(masks.skin), BLUSH, 0.6)
-    cropped = step(smooth(sitting.shares[Region.HAIR], 0.04 * sitting.unit), 0.45, 0.4)
-    clear_of_locks = 1 - step(smooth(masks.hair, 0.08 * sitting.unit), 0.1, 0.2)
-    sheet.tint(cropped * clear_of_locks * masks.skin * (1 - masks.faces), CROPPED_HAIR)
+    cropped = step(smooth(sitting.shares[Region.HAIR], 0.04 * sitting.unit), 0.3, 0.3)
+    clear_of_locks = 1 - step(smooth(masks.hair + masks.hat, 0.3 * sitting.unit), 0.06, 0.08)  # Or it is a smudge.
+    shadow = 0.55 * np.sqrt(hair * sheet.colours)  # Darker than the skin, however fair the hair.
+    sheet.paint(cropped * clear_of_locks * masks.skin * (1 - masks.faces), shadow, CROPPED_COVER)
 
 
 def _bare_skin(sheet: Sheet, sitting: Sitting, masks: Masks) -> np.ndarray:

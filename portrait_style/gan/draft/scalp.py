@@ -1,0 +1,51 @@
+"""Drawn hair is fuller than life, and wraps the skull: without its thin sides, a haircut reads as a wig."""
+
+import cv2
+import numpy as np
+
+from portrait_style.filters import disc, smooth
+from portrait_style.gan.draft.head import Head
+from portrait_style.gan.draft.sheet import step
+from portrait_style.gan.draft.sitting import Sitting
+from portrait_style.parsing.regions import Region
+
+# In eye distances.
+THICK, VOLUME = 0.13, 0.08  # Hair with this much on either side of its middle gains that much.
+LEAST_DEPTH = 0.15  # Of hair that lies along the skin.
+EAR_TOP = 0.2  # Above the jaw's ends.
+SHAVED_DEPTH, SHAVED_CONTRAST = 0.21, 0.6  # The second is in log lightness.
+LEAST_CROWN = 0.08  # An area. With less hair over the brow, the head is bald or covered.
+
+
+def with_full_hair(regions: np.ndarray, sitting: Sitting) -> np.ndarray:
+    """Of uint8 regions. A shaved head is all skin, and is tinted later."""
+    (head,) = sitting.heads
+    if _is_shaved(regions, sitting.light, head):
+        return np.where(regions == Region.HAIR, np.uint8(Region.SKIN), regions)
+    x, y = head.grid(np.s_[0 : len(regions), 0 : regions.shape[1]])
+    x -= head.middle
+    behind, skin, hair = (regions == one for one in (Region.BACKGROUND, Region.SKIN, Region.HAIR))
+    outside, inside = (
+        cv2.distanceTransform((~part).view(np.uint8), cv2.DIST_L2, 3) / head.unit for part in (skin, behind)
+    )
+    thick = cv2.erode(hair.view(np.uint8), disc(THICK * head.unit))
+    grown = (cv2.dilate(thick, disc((THICK + VOLUME) * head.unit)) > 0) & (y < -0.3 - 0.5 * np.square(x))
+    # The parser still leans towards hair where that is too thin to win a pixel.
+    grown |= (outside < LEAST_DEPTH) & (smooth(sitting.shares[Region.HAIR], 0.06 * head.unit) > 0.2)
+    grown &= behind
+    if np.count_nonzero(hair & (np.abs(x) < 0.5) & (y < -0.5)) > LEAST_CROWN * head.unit**2:
+        # The far temple of a turned head is hidden by its brow.
+        shown = [np.interp(side * head.turn, (0.25, 0.45), (1, 0)) for side in (-1, 1)]
+        above = np.where(x < 0, *head.points[[0, 16], 1]) - EAR_TOP - y
+        depth = np.maximum(np.where(x < 0, *shown), step(-y, 0.9, 0.4)) * (above > 0) * LEAST_DEPTH / 2
+        grown |= (behind & (outside < depth * (0.6 + 2 * above).clip(max=1.4))) | (skin & (inside < 1.2 * depth))
+    return np.where(grown, np.uint8(Region.HAIR), regions)
+
+
+def _is_shaved(regions: np.ndarray, light: np.ndarray, head: Head) -> bool:
+    """Its hair is thin all over, and the skin shows through it."""
+    hair, skin = regions == Region.HAIR, regions == Region.SKIN
+    depth = cv2.distanceTransform(hair.view(np.uint8), cv2.DIST_L2, 3).max() / head.unit
+    if not 0 < depth < SHAVED_DEPTH or not skin.any() or (regions == Region.HAT).sum() > hair.sum():
+        return False
+    return bool(abs(np.median(light[hair]) - np.median(light[skin])) < SHAVED_CONTRAST)
