@@ -71,3 +71,10 @@ def test_a_frames_features_are_measured_once_and_go_with_it(portrait):
     del frame
     gc.collect()
     assert light() is None
+
+
+def test_a_vivid_wall_stays_within_what_can_be_mixed():
+    wall = np.full((32, 32, 3), (0, 255, 255), np.uint8)
+    wall[:, 16:] = (255, 0, 120)
+    colours = scene._in_tones(wall, np.ones((32, 32), bool), (64, 64))
+    assert colours.min() == 0 and colours.max() == 1

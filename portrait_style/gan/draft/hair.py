@@ -33,9 +33,8 @@ class Hair:
         scalps = [head.to_pixels(oval((head.middle, HAIRLINE - 1), 2.2, 1)) for head in self._heads]
         cheeks = [head.to_pixels(oval((head.middle, 0.55), 1.5, 0.65)) for head in self._heads]
         # Roots would be a row of teeth, and so would hair beside a cheek. Only ends are pointed.
-        roots = (3 * smooth(masks.skin + masks.hat, 0.13 * unit)).clip(max=1) * sheet.union(
-            scalps + cheeks, 0.08 * unit
-        )
+        roots = (3 * smooth(masks.skin + masks.hat, 0.13 * unit)).clip(max=1)
+        roots *= sheet.union(scalps + cheeks, 0.08 * unit)
         depth = cv2.distanceTransform((masks.hair > 0.5).view(np.uint8), cv2.DIST_L2, 3)
         # Tips are cut out of the hair, and must not cut through where it is thin.
         tips = (1.6 * cv2.dilate(depth, square(TIP_LENGTH * unit / 2)) - 0.15 * unit).clip(0, TIP_LENGTH * unit)
@@ -56,16 +55,15 @@ class Hair:
         ring = stroke(np.column_stack([1.4 * np.sin(turn), -0.4 - np.cos(turn)]), 0.45)
         nape = oval((0, 1.5), 1.2, 1.1)
         crowns, napes = (
-            sheet.union([head.to_pixels(shape + (head.middle, 0)) for head in self._heads], softness * self._unit)
-            for shape, softness in ((ring, 0.15), (nape, 0.15))
+            sheet.union([head.to_pixels(shape + (head.middle, 0)) for head in self._heads], 0.15 * self._unit)
+            for shape in (ring, nape)
         )
         form, lean, spines = self._form.clip(-1.6, 1.2), self.locks.lean, self._spines
         colours = blend(shadow, own, step(0.45 * form + 1.5 * lean + 0.9 * spines - 1.2 * napes, -0.02, 0.15))
         # A whole ring of light would be a hairband, so each lock takes a pointed streak of it.
         streaks = spines * (0.15 + 0.7 * crowns + 0.2 * form + 0.35 * lean - napes)
         colours = blend(colours, sheen, step(streaks, 0.36, 0.12))
-        sheet.paint(
-            mask, (colours * cv2.merge([0.98 + 0.04 * (form + lean) + 0.13 * crowns - 0.1 * napes] * 3)).clip(max=1)
-        )
+        rounding = 0.98 + 0.04 * (form + lean) + 0.13 * crowns - 0.1 * napes
+        sheet.paint(mask, (colours * cv2.merge([rounding] * 3)).clip(max=1))
         sheet.ink(self.locks.lines * mask, 0.68)
         sheet.ink(outline(mask))

@@ -74,7 +74,7 @@ def _in_tones(rgb: np.ndarray, known: np.ndarray, size: tuple[int, ...]) -> np.n
     tones = (smooth(light, 1.3) - usual) / np.float32(TONE_STEP)
     below = np.floor(tones)
     wanted = usual + np.float32(TONE_STEP) * (below + step(tones - below, 0.5, 0.08))
-    return (colours + 0.12) * cv2.merge([np.exp(FLATNESS * (wanted - light))] * 3) - 0.12
+    return ((colours + 0.12) * cv2.merge([np.exp(FLATNESS * (wanted - light))] * 3) - 0.12).clip(0, 1)
 
 
 def _brightened(rgb: np.ndarray) -> np.ndarray:
