@@ -87,9 +87,11 @@ def compose(
     tasks: list[Callable[[], Any]] = [
         lambda: (artwork.source(placement), artwork.head(placement.unit, placement.mirrored) if repaints else None),
         lambda: _read(photo, artwork, placement, settings),
+        # With a prepared artwork, a thread is free to work out what the underpainting will ask for next.
+        lambda: None if placement.published else photo.matte,
     ]
     with trace.stage("artwork and refinement"), Workers(settings.threads) as workers:
-        (source, head), (subject, under) = workers.map(lambda task: task(), tasks)
+        (source, head), (subject, under), _ = workers.map(lambda task: task(), tasks)
     with trace.stage("guides"):
         trace.guides = {name: (source.guides[name], guide) for name, guide in subject.guides(placement.guides).items()}
     with trace.stage("synthesis"):

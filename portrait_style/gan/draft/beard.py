@@ -8,14 +8,12 @@ from portrait_style.gan.draft.head import Head
 from portrait_style.gan.draft.locks import Grain, Scatter, in_locks
 from portrait_style.gan.draft.masks import Masks, outline
 from portrait_style.gan.draft.sheet import Shape, Sheet, Window, oval, step, stroke
-from portrait_style.parsing.refine import LIP_TOP, SUBPIXEL_BITS, cubic, fixed_point
+from portrait_style.gan.draft.stubble import FAINTEST, amounts_of_stubble, draw_stubble
+from portrait_style.parsing.refine import LIP_TOP, cubic
 
 # In eye distances.
 TUFT_WIDTH, LONG_BEARD = 0.11, 0.5
-BRISTLE_GAP, BRISTLE_LENGTH = 0.085, 0.035
 BEARD_REACH = np.array([(-1.6, -0.3), (1.6, -0.3), (1.6, 3.2), (-1.6, 3.2)])
-STUBBLE = np.array([0.7, 0.73, 0.76])  # What the thickest leaves of the skin's light.
-FAINTEST = 0.06  # The least probability that tells of stubble.
 HAIR_CONTRAST = 0.42  # In log colour. A beard that is less unlike the cheeks is stubble.
 
 
@@ -37,14 +35,11 @@ def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np
     shown = np.array([np.average(beard, weights=part * on_skin + 1e-6) for part in parts])
     shown[0] = max(shown[0], 0.8 * shown[1])  # A moustache is thin beside a chin's beard, and is seldom shaved off it.
     contrasts = np.array([np.average(unlike, weights=part * (beard + 0.1) + 1e-6) for part in parts])
-    # The parser gives sparse hair low odds, and a shaven face next to none.
-    sparse = np.array([np.average(np.sqrt(beard.clip(0)), weights=part * on_skin + 1e-6) for part in parts])
-    # On the chin alone, such odds are the shadow of a hand or a phone.
-    sparse = np.maximum(shown, sparse.clip(max=1.5 * sparse[0]))
-    stubble = np.interp(sparse, (0.12, 0.45), (0, 1)) * np.interp(contrasts, (0.1, 0.5), (0.45, 1))
+    stubble = amounts_of_stubble(beard, [part * on_skin for part in parts], shown, contrasts)
+    if not stubble.any():
+        return
     shadow = np.max([part * np.float32(share) for part, share in zip(parts, stubble, strict=True)], 0)
-    shadow = smooth(shadow, 0.03 * unit) * on_skin * (1 - under_lip)
-    _draw_stubble(sheet, head, Shape(window, shadow), step(beard, 0.35, 0.3), skin, seed)
+    draw_stubble(sheet, head, Shape(window, smooth(shadow, 0.03 * unit) * on_skin * (1 - under_lip)), beard, skin, seed)
 
     # Stubble grows everywhere, so a part with bare skin around it is hair, however fair.
     least = HAIR_CONTRAST * np.append(np.interp(shown[1:], (0.15, 0.4), (0.5, 1)), 1) * (0.8, 1, 1)
@@ -65,19 +60,6 @@ def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np
         colour = _hair_colour(np.exp(Shape(np.s_[:, :], grown * unlike**2).mean_of(logs)) * skin)
         sideburns = sheet.union(map(head.to_pixels, _sideburns(head) if chin and cheeks else []))[window]
         _draw_tufts(sheet, head, Shape(window, grown), parts[0], sideburns * on_skin, colour, seed)
-
-
-def _draw_stubble(sheet: Sheet, head: Head, stubble: Shape, dense: np.ndarray, skin: np.ndarray, seed: int) -> None:
-    """A shadow alone would read as the light's, so it has bristles too, and more of them where it is `dense`."""
-    sheet.tint(stubble, STUBBLE ** np.interp(skin.mean(), (0.35, 0.7), (1.5, 0.9)))
-    scatter, growing = Scatter(seed, dense.shape), step(stubble.mask, 0.2, 0.2)
-    gap = BRISTLE_GAP * head.unit
-    roots = np.vstack([scatter.under(growing, gap), scatter.under(growing * dense, 0.6 * gap)])
-    along = (head.axes[1] + 0.25 * np.outer(roots[:, 2], head.axes[0])) * BRISTLE_LENGTH / 2
-    bristles = np.zeros(stubble.mask.shape, np.uint8)
-    ends = fixed_point(np.stack([roots[:, :2] - along, roots[:, :2] + along], 1))
-    cv2.polylines(bristles, list(ends), False, (255,), 1, cv2.LINE_AA, SUBPIXEL_BITS)
-    sheet.ink(Shape(stubble.window, bristles / np.float32(255) * (0.2 + 0.4 * stubble.mask)))
 
 
 def _sideburns(head: Head) -> list[np.ndarray]:

@@ -1,0 +1,36 @@
+"""Facial hair that the skin shows through."""
+
+import cv2
+import numpy as np
+
+from portrait_style.gan.draft.head import Head
+from portrait_style.gan.draft.locks import Scatter
+from portrait_style.gan.draft.sheet import Shape, Sheet, step
+from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
+
+FAINTEST = 0.06  # The parser gives sparse hair low odds, and a shaven face less than these.
+BRISTLE_GAP, BRISTLE_LENGTH = 0.085, 0.035  # In eye distances.
+SHADOW = np.array([0.7, 0.73, 0.76])  # What the thickest leaves of the skin's light.
+
+
+def amounts_of_stubble(
+    beard: np.ndarray, parts: list[np.ndarray], shown: np.ndarray, contrasts: np.ndarray
+) -> np.ndarray:
+    """From 0 to 1 for each part, the moustache first. `shown` is each one's mean probability of `beard`."""
+    faint = np.sqrt(beard.clip(0))
+    sparse = np.array([np.average(faint, weights=part + 1e-6) for part in parts])
+    # On the chin alone, faint odds are the shadow of a hand or a phone.
+    sparse = np.maximum(shown, sparse.clip(max=1.5 * sparse[0]))
+    return np.interp(sparse, (0.12, 0.45), (0, 1)) * np.interp(contrasts, (0.1, 0.5), (0.45, 1))
+
+
+def draw_stubble(sheet: Sheet, head: Head, stubble: Shape, beard: np.ndarray, skin: np.ndarray, seed: int) -> None:
+    """A shadow alone would read as the light's, so it has bristles too, and more of them where a `beard` is likely."""
+    sheet.tint(stubble, SHADOW ** np.interp(skin.mean(), (0.35, 0.7), (1.5, 0.9)))
+    scatter, growing, gap = Scatter(seed, beard.shape), step(stubble.mask, 0.2, 0.2), BRISTLE_GAP * head.unit
+    roots = np.vstack([scatter.under(growing, gap), scatter.under(growing * step(beard, 0.35, 0.3), 0.6 * gap)])
+    along = (head.axes[1] + 0.25 * np.outer(roots[:, 2], head.axes[0])) * BRISTLE_LENGTH / 2
+    ends = fixed_point(np.stack([roots[:, :2] - along, roots[:, :2] + along], 1))
+    bristles = np.zeros(beard.shape, np.uint8)
+    cv2.polylines(bristles, list(ends), False, (255,), 1, cv2.LINE_AA, SUBPIXEL_BITS)
+    sheet.ink(Shape(stubble.window, bristles / np.float32(255) * (0.2 + 0.4 * stubble.mask)))
