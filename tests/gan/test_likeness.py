@@ -149,3 +149,16 @@ def test_a_laugh_is_a_smile_even_where_its_corners_do_not_lift(portrait):
     points[[65, 66, 67]] = points[[63, 62, 61]]
     points[[48, 54], 1] = points[62, 1]
     assert laughing.smile > 0.7 and Head.of(Face(points)).smile < 0.1
+
+
+@pytest.mark.parametrize("frame", ["face", "photo"])
+def test_a_doubtful_hat_that_misses_the_crown_is_hair(portrait, frame):
+    def with_hat_at_the_side(odds):
+        shares = portrait.probabilities.copy()
+        hair = shares[..., Region.HAIR] + shares[..., Region.HAT]
+        shares[..., Region.HAT] = hair * odds * (np.linspace(0, 1, shares.shape[1]) > 0.64)
+        shares[..., Region.HAIR] = hair - shares[..., Region.HAT]
+        return blue(avatar(ps.Portrait(portrait.picture, portrait.faces, known_probabilities=shares), frame=frame))
+
+    none, doubtful, sure = (with_hat_at_the_side(odds).sum() for odds in (0, 0.7, 1))
+    assert doubtful > 0.97 * none and sure < 0.93 * none

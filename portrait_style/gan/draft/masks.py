@@ -9,6 +9,7 @@ import numpy as np
 
 from portrait_style.filters import blend, disc, filled_from_nearest, large_parts, smooth
 from portrait_style.gan.draft.figure import as_figure
+from portrait_style.gan.draft.scalp import without_stray_hats
 from portrait_style.gan.draft.sheet import Sheet, Window, oval, step, window_around
 from portrait_style.gan.draft.sitting import Sitting
 from portrait_style.parsing.geometry import EYES
@@ -80,7 +81,8 @@ def clean_masks(sitting: Sitting, sheet: Sheet) -> Masks:
     skin, behind = skin + beard + glasses * near_faces, behind + glasses * (1 - near_faces)
     # Eyes show through a fringe, and the landmarks settle a doubtful jaw.
     skin, hair = skin + hair * eyes + faces * (behind + 0.35 * cloth), hair * (1 - eyes)
-    parsed = regions = largest([smooth(part, 0.025 * unit) for part in (behind, skin, hair, cloth, hat)])
+    regions = largest([smooth(part, 0.025 * unit) for part in (behind, skin, hair, cloth, hat)])
+    parsed = regions = without_stray_hats(regions, sitting, sheet)
     if sitting.alone:
         regions = as_figure(regions, beard > 0.3, sitting, sheet)
     regions = without_specks(regions, [least.scaled(unit) for least in LEAST])

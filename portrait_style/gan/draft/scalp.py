@@ -1,20 +1,39 @@
-"""Drawn hair is fuller than life, and wraps the skull: without its thin sides, a haircut reads as a wig."""
+"""Where hair grows. Drawn hair is fuller than life and wraps the skull: without its thin sides, it reads as a wig."""
 
 import cv2
 import numpy as np
 
 from portrait_style.filters import disc, smooth
 from portrait_style.gan.draft.head import Head
-from portrait_style.gan.draft.sheet import step
+from portrait_style.gan.draft.sheet import Sheet, oval, step
 from portrait_style.gan.draft.sitting import Sitting
 from portrait_style.parsing.regions import Region
 
+HAIR_ODDS = 0.1
 # In eye distances.
 THICK, VOLUME = 0.13, 0.08  # Hair with this much on either side of its middle gains that much.
 LEAST_DEPTH = 0.15  # Of hair that lies along the skin.
 EAR_TOP = 0.2  # Above the jaw's ends.
 SHAVED_DEPTH, SHAVED_CONTRAST = 0.21, 0.6  # The second is in log lightness.
 LEAST_CROWN = 0.08  # An area. With less hair over the brow, the head is bald or covered.
+
+
+def without_stray_hats(regions: np.ndarray, sitting: Sitting, sheet: Sheet) -> np.ndarray:
+    """In place. A hat sits on a crown, so a piece beside one is hair, if the parser gives that any real odds."""
+    hat = regions == Region.HAT
+    if not hat.any():
+        return regions
+    crowns, heads = (
+        sheet.union([head.to_pixels(oval((head.middle, y), *radii)) for head in sitting.heads])
+        for y, *radii in ((-1.2, 0.7, 1.6), (-0.5, 2.6, 2))
+    )
+    parts = cv2.connectedComponents(hat.view(np.uint8))[1][hat]
+    crowned, near, odds = (
+        np.bincount(parts, values[hat])[parts] / np.bincount(parts)[parts]
+        for values in (crowns, heads, sitting.shares[Region.HAIR])
+    )
+    regions[hat] = np.where((crowned == 0) & (near > 0.9) & (odds > HAIR_ODDS), Region.HAIR, Region.HAT)
+    return regions
 
 
 def with_full_hair(regions: np.ndarray, sitting: Sitting) -> np.ndarray:
