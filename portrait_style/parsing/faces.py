@@ -70,7 +70,7 @@ class Face:
 
 
 def find_faces(picture: Picture, detector: Network, landmarker: Network, largest_only: bool = False) -> list[Face]:
-    """Largest first. The picture is turned only while it shows no sure face, so an upright one costs nothing more."""
+    """Largest first. The picture is turned only while it shows no sure face, or none but for the finest pass."""
     doubtful: list[Face] = []
     for turns, patience in SEARCHES:
         rgb = turned(picture.rgb, turns)
