@@ -13,7 +13,7 @@ SLOPE = 0.2
 
 
 class Judgement(NamedTuple):
-    features: list[Tensor]  # The shared layers' at scales 1 and 2, then the branch's at scale 3.
+    features: list[Tensor]  # The shared layers' at scales 1 and 2, then the branch's at scale 3, after its ReLU.
     scores: Tensor  # One for each patch.
 
 
@@ -66,7 +66,8 @@ class DoubleBranchDiscriminator(nn.Module):
         for domain, *shared in zip(pictures, first.split(counts), self.second(first).split(counts), strict=True):
             if domain in self.branches:
                 branch = self.branches[domain](shared[1])
-                judgements[domain] = Judgement([*shared, branch], self.scores[domain](branch).float())
+                features = [*shared, F.leaky_relu(branch, SLOPE)]
+                judgements[domain] = Judgement(features, self.scores[domain](branch).float())
             else:
                 judgements[domain] = Judgement(shared, first.new_empty(0))
         return judgements

@@ -98,3 +98,5 @@ def test_the_discriminators_branches_share_only_the_shallow_layers():
     assert [level.shape[1:] for level in photo.features] == [(8, 64, 64), (16, 32, 32), (64, 8, 8)]
     assert torch.allclose(photo.features[1], anime.features[1], atol=1e-5)
     assert not torch.allclose(photo.features[2], anime.features[2], atol=1e-3)
+    # As in the authors' code, scale 3 is what the last convolution reads.
+    assert torch.allclose(discriminator.scores["photo"][-1](photo.features[2]), photo.scores, atol=1e-5)
