@@ -1,6 +1,7 @@
 """Runs the parser over a picture, and decides each pixel's region at any resolution."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ from portrait_style.runtime import Network, to_batch
 # Crops that follow a face: their side, and how far below the face their middle lies, in face sides.
 BODY_VIEW = (8.0, 1.5)
 HEAD_VIEW = (2.9, 0.0)
+LONG_HAIR_VIEW, LEAST_CUT = (2.9, 1.3), 0.1  # Taken where the head's view cuts hair along that share of its width.
 CLOSER_SHARE, FEATHER = 0.8, 0.15  # How far such a crop overrules a wider one, fading out over that share of its side.
 # Hair and hats fade out between these distances from a face, in its sides, and may fall this many times as far.
 HEAD_REACH, HAIR_FALL = (1.9, 2.5), 2.2
@@ -25,6 +27,14 @@ MOST_COLOUR_SAY = 2.5  # In log probability.
 PIXELS_PER_STRIP = 1 << 20
 
 
+class Seen(NamedTuple):
+    """One look by the parser, on the picture's grid."""
+
+    window: tuple[slice, slice]
+    logits: np.ndarray
+    depth: np.ndarray  # Of each cell in the view, from 0 to 0.5.
+
+
 def region_probabilities(rgb: np.ndarray, faces: Sequence[Face], parser: Network) -> np.ndarray:
     """float32 (h, w, 7): each network region's probability, on a grid fine enough for the largest face."""
     height, width = rgb.shape[:2]
@@ -33,27 +43,55 @@ def region_probabilities(rgb: np.ndarray, faces: Sequence[Face], parser: Network
     size = max(round(width * side / longer), 1), max(round(height * side / longer), 1)
     scale = np.divide(size, (width, height))
 
-    def seen(view: Frame) -> tuple[tuple[slice, slice], np.ndarray, np.ndarray]:
-        output = parser(to_batch(crop(rgb, view, PARSER_CROP)[None]))[0][0].transpose(1, 2, 0)
-        return _placed(output - output.mean(2, keepdims=True), view, scale, size)
+    def seen(view: Frame) -> Seen:
+        upright = Frame(view.x, view.y, view.side)
+        output = parser(to_batch(crop(rgb, upright, PARSER_CROP)[None]))[0][0].transpose(1, 2, 0)
+        return _placed(output - output.mean(2, keepdims=True), upright, scale, size)
 
-    logits = seen(Frame((width - 1) / 2, (height - 1) / 2, longer))[1]
+    logits = seen(Frame((width - 1) / 2, (height - 1) / 2, longer)).logits
     for factor, down in (BODY_VIEW, HEAD_VIEW):
-        # Where views overlap, the one that has a place nearest its middle knows it best.
-        changes, weights, cover = np.zeros_like(logits), *np.zeros((2, *logits.shape[:2], 1), np.float32)
-        for view in (face.frame.scaled(factor, down) for face in faces):
-            if view.side < 0.8 * longer:
-                window, closer, depth = seen(Frame(view.x, view.y, view.side))
-                changes[window] += (closer - logits[window]) * depth**4
-                weights[window] += depth**4
-                np.maximum(cover[window], (depth / FEATHER).clip(max=1), out=cover[window])
-        if cover.any():
-            logits += changes * (CLOSER_SHARE * cover / (weights + 1e-20))
-    odds = np.exp(logits.clip(-60, 60))
-    probabilities = with_every_region(odds / odds.sum(2, keepdims=True))
+        closer = {
+            face: seen(face.frame.scaled(factor, down)) for face in faces if factor * face.frame.side < 0.8 * longer
+        }
+        _overrule(logits, closer.values())
+    probabilities = with_every_region(_softmax(logits))
+    for face, head in closer.items():
+        if _cuts_hair(head, probabilities):
+            for view in (head, seen(face.frame.scaled(*LONG_HAIR_VIEW))):
+                _take_hair_from_cloth(probabilities, view)
     if faces:
         _keep_to_heads(probabilities, [face.moved(scaling((width, height), size)).frame for face in faces])
     return probabilities
+
+
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    odds = np.exp(logits.clip(-60, 60))
+    return odds / odds.sum(-1, keepdims=True)
+
+
+def _overrule(logits: np.ndarray, views: Iterable[Seen]) -> None:
+    """In place. Where views overlap, the one that has a place nearest its middle knows it best."""
+    changes, weights, cover = np.zeros_like(logits), *np.zeros((2, *logits.shape[:2], 1), np.float32)
+    for window, closer, depth in views:
+        changes[window] += (closer - logits[window]) * depth**4
+        weights[window] += depth**4
+        np.maximum(cover[window], (depth / FEATHER).clip(max=1), out=cover[window])
+    if cover.any():
+        logits += changes * (CLOSER_SHARE * cover / (weights + 1e-20))
+
+
+def _cuts_hair(view: Seen, probabilities: np.ndarray) -> bool:
+    """Whether hair runs out through the view's foot, and goes on as cloth: from afar, braids look knitted."""
+    hair = _softmax(view.logits[-2:])[..., Region.HAIR]
+    return bool((hair * probabilities[view.window][-2:, :, Region.CLOTH]).mean() > LEAST_CUT)
+
+
+def _take_hair_from_cloth(probabilities: np.ndarray, view: Seen) -> None:
+    shares = probabilities[view.window]
+    taken = shares[..., Region.CLOTH] * _softmax(view.logits)[..., Region.HAIR]
+    taken *= (2 * view.depth[..., 0] / FEATHER).clip(max=1)
+    shares[..., Region.HAIR] += taken
+    shares[..., Region.CLOTH] -= taken
 
 
 def _keep_to_heads(probabilities: np.ndarray, faces: Sequence[Frame]) -> None:
@@ -81,10 +119,7 @@ def with_every_region(probabilities: np.ndarray) -> np.ndarray:
     return np.pad(probabilities, ((0, 0), (0, 0), (0, len(NETWORK_REGIONS) - probabilities.shape[2])))
 
 
-def _placed(
-    seen: np.ndarray, view: Frame, scale: np.ndarray, size: tuple[int, int]
-) -> tuple[tuple[slice, slice], np.ndarray, np.ndarray]:
-    """An upright view's window on the grid, its values there, and each cell's depth in it, from 0 to 0.5."""
+def _placed(seen: np.ndarray, view: Frame, scale: np.ndarray, size: tuple[int, int]) -> Seen:
     corner = (np.array([view.x, view.y]) + 0.5 - view.side / 2) * scale
     extent = view.side * scale
     start = np.floor(corner).clip(0, np.subtract(size, 1)).astype(int)
@@ -92,7 +127,7 @@ def _placed(
     xs, ys = (np.arange(x0, x1) + 0.5 - corner[0]) / extent[0], (np.arange(y0, y1) + 0.5 - corner[1]) / extent[1]
     across, down = (np.minimum(along, 1 - along).clip(0).astype(np.float32) for along in (xs, ys))
     values = _lookup(seen, *np.meshgrid(xs * len(seen) - 0.5, ys * len(seen) - 0.5))
-    return np.s_[y0:y1, x0:x1], values, np.minimum.outer(down, across)[..., None]
+    return Seen(np.s_[y0:y1, x0:x1], values, np.minimum.outer(down, across)[..., None])
 
 
 def _lookup(table: np.ndarray, xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
