@@ -14,6 +14,7 @@ from portrait_style.parsing.geometry import EYES
 HALF_PATCH = PATCH_SIDE / 2
 # An eye's height over its width in the photo, and how far open it is drawn.
 GAPS, OPENNESS = (0.135, 0.165, 0.23, 0.32, 0.45), (0.0, 0.6, 0.8, 1.0, 1.1)
+PROFILE_SQUEEZE = 0.74  # An eye's width from the side.
 LASHES = np.array([0.13, 0.09, 0.1], np.float32)
 
 
@@ -53,7 +54,7 @@ def draw_eyes(sheet: Sheet, head: Head, light: np.ndarray, masks: Masks, manner:
     eyes = [head.points[part] for part in EYES]
     widths, gaps = head.eye_widths, head.eye_gaps
     openness = np.interp(gaps, GAPS, OPENNESS)
-    if np.ptp(gaps) < 0.16:  # Only a wink sets them apart.
+    if np.ptp(gaps) < 0.16 and not head.facing:  # Only a wink sets them apart.
         openness[:] = np.interp(gaps.mean(), GAPS, OPENNESS)
     visible = masks.skin
     if is_behind_glasses(head, masks.glasses):  # Frames and glints mislead the landmarks.
@@ -62,8 +63,12 @@ def draw_eyes(sheet: Sheet, head: Head, light: np.ndarray, masks: Masks, manner:
     smile = head.smile
     gaze = np.average([_gaze(head, eye, light) for eye in eyes], weights=widths**2)
     for eye, side, width, share in zip(eyes, (-1, 1), widths, openness, strict=True):
+        if side == head.facing:
+            continue
         middle = eye.mean(0) + (0.0, 0.02)
         squeeze = np.clip(width / widths.max() * 1.12, 0.5, 1) * min(abs(eyes[1][:, 0].mean()) * 2 + 0.16, 1)
+        if head.facing:
+            squeeze, gaze = PROFILE_SQUEEZE, 0.7 * head.facing
         if share < 0.3:
             along = np.linspace(-1, 1, 13)
             arch = (1 - along**2) * (-0.07 if smile > 0.7 else 0.055) - 0.015 * along

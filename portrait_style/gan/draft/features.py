@@ -36,7 +36,9 @@ class Features:
         thickness = np.clip(
             0.02 * (darker > 0.55 * contrast).sum() * np.interp(contrast, (0.1, 0.7), (0.35, 0.8)), 0.035, 0.11
         )
-        for brow in brows:
+        for side, brow in zip((-1, 1), brows, strict=True):
+            if side == self._head.facing:
+                continue
             line = brow + (0, 0.03)
             line[:, 1] += 0.25 * (line[:, 1].mean() - line[:, 1])
             line[:, 1] -= np.linspace(-0.01, 0.025, len(line))  # Or everyone would frown.
@@ -49,6 +51,10 @@ class Features:
         points, sheet = self._head.points, self._sheet
         middle = points[[30, 33]].mean(0)
         base = middle + (points[31:36] - middle) * NOSE_SCALE
+        if self._head.facing:  # The outline has the rest.
+            nostril = np.array([(0.04, -0.03), (-0.02, -0.05), (-0.09, -0.03)]) * (self._head.facing, 1) + points[33]
+            sheet.ink(self._shape(stroke(nostril, (0.008, 0.026, 0.01))), 0.7)
+            return
         bridge, tip = points[28], points[30]
         beside = self._seen(self._light, points[None, 28:31] + np.array([[(-0.16, 0)], [(0.16, 0)]])).mean(1)
         side = 1 if 3 * self._head.turn + beside[0] - beside[1] > 0 else -1

@@ -48,6 +48,8 @@ def draw_glasses(
     ends = lenses[:, POINTS // 2 + 2]
     lines = [np.linspace(ends[0], ends[1], 7) - np.outer(np.sin(np.linspace(0, np.pi, 7)), (0, 0.02))]
     for lens, side, ear in zip(lenses, SIDES, head.points[[0, 16]], strict=True):
+        if side == head.facing:
+            continue
         sheet.paint(shape(lens), glass if darkness else np.ones(3), darkness or 0.07)
         lines += [
             lens[: POINTS // 2 + 2],

@@ -4,8 +4,10 @@ import cv2
 import numpy as np
 
 from portrait_style.filters import blend, blurred_within, smooth, square
+from portrait_style.gan.draft.head import Head
 from portrait_style.gan.draft.locks import Scatter, ends_of, grain_of, in_locks
 from portrait_style.gan.draft.masks import Masks, outline, well_within
+from portrait_style.gan.draft.profile import front_of
 from portrait_style.gan.draft.sheet import Sheet, oval, spread, step, stroke, window_around
 from portrait_style.gan.draft.sitting import Sitting
 
@@ -45,7 +47,9 @@ class Hair:
         mask = blend(self.locks.mask, step(smooth(self.locks.mask, 0.035 * unit), 0.5, 0.22), roots)
         # Long hair hangs behind the jaw.
         jaws = sheet.union([head.to_pixels(np.vstack([head.jaw[5:-5], head.points[[45, 36]]])) for head in self._heads])
-        self.mask[window] = mask * (1 - masks.hat) * (1 - jaws * step(smooth(masks.skin, 0.08 * unit), 0.15, 0.1))
+        profiles = sheet.union([head.to_pixels(_ahead_of_eye(head)) for head in self._heads if head.facing])
+        in_front = np.maximum(jaws * step(smooth(masks.skin, 0.08 * unit), 0.15, 0.1), profiles * masks.skin)
+        self.mask[window] = mask * (1 - masks.hat) * (1 - in_front)
 
     def draw(self, sheet: Sheet, shadow: np.ndarray, own: np.ndarray, sheen: np.ndarray) -> None:
         """Each tone is a picture as large as the sheet."""
@@ -67,3 +71,8 @@ class Hair:
         sheet.paint(mask, (colours * cv2.merge([rounding] * 3)).clip(max=1))
         sheet.ink(self.locks.lines * mask, 0.68)
         sheet.ink(outline(mask))
+
+
+def _ahead_of_eye(head: Head) -> np.ndarray:
+    front = front_of(head)
+    return np.vstack([front + (0.05 * head.facing, 0), front[[-1, 0]] - (0.4 * head.facing, 0)])

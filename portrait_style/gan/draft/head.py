@@ -10,6 +10,10 @@ from portrait_style.parsing.geometry import EYE_DISTANCE, EYES, avatar_frame
 from portrait_style.parsing.refine import cubic
 from portrait_style.threads import cached
 
+# In profile the nose's tip reaches the far cheek's edge, and the eyes lie within this share of their usual distance.
+PROFILE_TURN, PROFILE_EYES = 0.95, 0.83
+EYE_WIDTH = 0.42  # Seen from the front.
+
 
 @dataclass(frozen=True, eq=False)
 class Head:
@@ -84,6 +88,12 @@ class Head:
         left, right = self.points[[1, 15], 0]
         return float(np.clip((2 * self.points[30, 0] - left - right) / max(right - left, 0.5), -1, 1))
 
+    @cached
+    def facing(self) -> int:
+        """−1 or 1 in profile, where the far eye and cheek are hidden. Otherwise 0."""
+        left, right = (self.points[eye, 0].mean() for eye in EYES)
+        return round(self.turn) if abs(self.turn) > PROFILE_TURN and right - left < PROFILE_EYES else 0
+
     @property
     def eye_widths(self) -> np.ndarray:
         return np.linalg.norm(self.points[[39, 45]] - self.points[[36, 42]], axis=1) + 1e-3
@@ -92,9 +102,16 @@ class Head:
     def eye_gaps(self) -> np.ndarray:
         """Each eye's height, over their mean width."""
         heights = np.array([self.points[eye, 1] for eye in EYES])
-        return (heights[:, [5, 4]] - heights[:, [1, 2]]).mean(1) / self.eye_widths.mean()
+        return (heights[:, [5, 4]] - heights[:, [1, 2]]).mean(1) / (
+            EYE_WIDTH if self.facing else self.eye_widths.mean()
+        )
 
     @property
     def outline(self) -> np.ndarray:
         """The face up to its brows."""
+        if self.facing:
+            order = slice(None, None, self.facing)
+            return np.vstack(
+                [self.jaw[order][:26], self.points[[57, 51, 27]], self.points[17:27][order][[2, 0]] - (0, 0.1)]
+            )
         return np.vstack([self.jaw, self.points[[26, 24, 19, 17]] - (0, 0.1)])

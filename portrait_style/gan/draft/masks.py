@@ -9,6 +9,7 @@ import numpy as np
 
 from portrait_style.filters import blend, disc, filled_from_nearest, large_parts, smooth
 from portrait_style.gan.draft.figure import as_figure
+from portrait_style.gan.draft.profile import in_profile
 from portrait_style.gan.draft.scalp import without_stray_hats
 from portrait_style.gan.draft.sheet import Sheet, Window, oval, step, window_around
 from portrait_style.gan.draft.sitting import Sitting
@@ -86,6 +87,9 @@ def clean_masks(sitting: Sitting, sheet: Sheet) -> Masks:
     if sitting.alone:
         regions = as_figure(regions, beard > 0.3, sitting, sheet)
     regions = without_specks(regions, [least.scaled(unit) for least in LEAST])
+    for head in sitting.heads:
+        if head.facing:
+            regions = in_profile(regions, head, sheet)
     shares = [smooth((regions == index).astype(np.float32), SOFTNESS * unit) for index in range(len(LEAST))]
     softness = 1.2 / (SOFTNESS * unit)
     behind, skin, hair, hat = (
