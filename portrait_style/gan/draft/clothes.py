@@ -3,13 +3,13 @@
 import cv2
 import numpy as np
 
-from portrait_style.filters import blurred_within, smooth, square
+from portrait_style.filters import blurred_within, large_parts, smooth, square
 from portrait_style.gan.draft.masks import Least, largest, outline, without_specks
 from portrait_style.gan.draft.sheet import step
 
 # In Lab, with lightness counting for less: folds change it too.
 LIGHTNESS_WEIGHT, LEAST_DIFFERENCE = 0.6, 17.0
-SAMPLES, LEAST_PIECE = 600, 45  # In pixels.
+SAMPLES, LEAST_PIECE, LEAST_SHADOW = 600, 45, 70  # In pixels. A smaller shadow is a stain.
 SHADOW = 0.8
 
 
@@ -35,7 +35,9 @@ def in_pieces(
         folds += mask * (np.log(cv2.cvtColor(own, cv2.COLOR_RGB2GRAY) + 0.12) - light)
         if index:
             np.maximum(seams, outline(piece.astype(np.float32)), out=seams)
-    shadow = step(cv2.resize(smooth(folds * known, 1.8), size, interpolation=cv2.INTER_CUBIC), 0.07, 0.015)
+    folds = smooth(folds * known, 1.8)
+    specks = (folds > 0.05) & ~large_parts(folds > 0.05, LEAST_SHADOW)
+    shadow = step(cv2.resize(folds * ~specks, size, interpolation=cv2.INTER_CUBIC), 0.07, 0.015)
     # Where one piece fades into another, it is the same cloth in another light.
     change = cv2.transform(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, square(1)), np.ones((1, 3)))
     seams *= cv2.resize(step(smooth(change, 2), 0.55 * LEAST_DIFFERENCE, 6), size)

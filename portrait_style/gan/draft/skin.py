@@ -41,10 +41,12 @@ def shade_skin(sheet: Sheet, sitting: Sitting, masks: Masks, shade: float) -> No
     turned_away = 1 - step(smooth(step(relief + 2.2 * middles, -0.3, 0.1), 0.06 * unit), 0.5, 0.14)
     under_jaws = sheet.union([head.to_pixels(_under_jaw(head)) for head in heads]) * (1 - masks.faces)
     under_hair = np.pad(masks.hair + masks.hat, ((round(0.11 * unit), 0), (0, 0)))[: len(light)]
-    shadow = np.max([0.75 * turned_away, under_jaws, under_hair], 0).clip(0, 1)
+    # An ear that is all in shadow loses its hollow, and reads as a lump.
+    ears = sheet.union([head.to_pixels(zone) for head in heads for zone in _ear_zones(head)])
+    shadow = np.max([0.75 * turned_away, under_jaws, under_hair], 0).clip(0, 1) * (1 - 0.8 * ears)
     modelling = blurred_within(light, bare, 0.16 * unit) - blurred_within(light, bare, 0.045 * unit)
     modelling *= smooth(bare, 0.05 * unit) * middles * (1 - shadow)
-    shadow -= 0.2 * relief.clip(-1.5, 1)
+    shadow -= 0.2 * relief.clip(-1.5, 1) * (1 - ears)
     for head in heads:
         # The face's own modelling tells its age and build. What shows on one side alone is the light's.
         window = sheet.window(head.to_pixels(_middle_of_face(head)), 0.3 * head.unit)
@@ -83,18 +85,24 @@ def _under_jaw(head: Head) -> np.ndarray:
     return np.vstack([head.jaw[6:-6], head.jaw[-7:5:-1] * (0.95, 1) + (-0.1 * head.turn, 0.33)])
 
 
+def _ear_zones(head: Head) -> list[np.ndarray]:
+    """Left and right: beside the jaw, from its top down."""
+    edges = (np.vstack([jaw[0] - (0, 0.32), jaw[:9]]) for jaw in (head.jaw, head.jaw[::-1]))
+    return [np.vstack([edge, edge[[-1, 0]] + (0.55 * side, 0)]) for side, edge in zip((-1, 1), edges, strict=True)]
+
+
 def draw_ears(sheet: Sheet, head: Head, masks: Masks, shade: float) -> None:
     """A rim and a hollow, in whatever skin stands out beside the face."""
-    for side, (top, lobe) in ((-1, head.points[[0, 2]]), (1, head.points[[16, 14]])):
-        inner = np.array([top + (0.03 * side, -0.28), lobe + (0.05 * side, 0.08)])
-        window, zone = sheet.shape(head.to_pixels(np.vstack([inner, inner[::-1] + (0.55 * side, 0)])))
+    for side, polygon in zip((-1, 1), _ear_zones(head), strict=True):
+        window, zone = sheet.shape(head.to_pixels(polygon))
         ear = zone * (masks.skin[window] - masks.hair[window]) > 0.5
         depth = smooth(cv2.distanceTransform(ear.view(np.uint8), cv2.DIST_L2, 3), 0.03 * head.unit) / head.unit
         if depth.max() > 0.05:
             hollow = step(depth, max(0.04, 0.5 * depth.max()), 0.015)
             x, y = head.grid(window)
+            x, y = (along - np.average(along, weights=hollow) for along in (x, y))
             sheet.tint(Shape(window, hollow), 1 - shade * SHADOW)
-            sheet.ink(Shape(window, outline(hollow) * step(side * (x - top[0]) - (y - top[1]), -0.1, 0.3)), 0.6)
+            sheet.ink(Shape(window, outline(hollow) * step(2 * side * x - y, -0.02, 0.12)), 0.75)
 
 
 def draw_jaw(sheet: Sheet, head: Head, masks: Masks) -> None:
