@@ -1,5 +1,6 @@
 """A job with its visit's pictures: the one place where the page's work becomes a call of the library."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from portrait_style.web.corrections import brushed_labels, moved_points, retake_
 from portrait_style.web.fields import builtin_name, plain_settings
 from portrait_style.web.job import Corrections, Job, PhotoWork
 from portrait_style.web.stylizers import prepare, render
+from portrait_style.web.takes import RememberingEngine
 from portrait_style.web.uploads import Upload
 from portrait_style.web.visits import Visit
 from portrait_style.web.workers import Progress
@@ -129,12 +131,16 @@ class Scene:
 
     def painting(self, **changes: Any) -> Result:
         """What the command writes."""
-        return self._render(self.portrait, self.settings.replace(**changes))
+        return self._render(self.stylizer, self.portrait, self.settings.replace(**changes))
 
-    def preview(self) -> Result:
+    def preview(self, *, traced: bool = False) -> Result:
+        """Unless its trace is wanted, it reuses the visit's earlier takes."""
+        stylizer = copy.copy(self.stylizer)
+        if not traced:
+            stylizer.engine = RememberingEngine(stylizer.engine, self.visit.takes)
         if self.settings.avatar or self.composed.rgb.shape[1::-1] == self.size:
-            return self.painting()
-        return self._render(self.composed, self.settings.replace(size=None))
+            return self._render(stylizer, self.portrait, self.settings)
+        return self._render(stylizer, self.composed, self.settings.replace(size=None))
 
-    def _render(self, photo: Portrait, settings: Settings) -> Result:
-        return render(self.stylizer, photo, settings, labels=self.labels, retakes=self.retakes, progress=self.progress)
+    def _render(self, stylizer: Stylizer, photo: Portrait, settings: Settings) -> Result:
+        return render(stylizer, photo, settings, labels=self.labels, retakes=self.retakes, progress=self.progress)

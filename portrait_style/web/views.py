@@ -123,5 +123,5 @@ def tile(scene: Scene) -> View:
 
 
 def guides(scene: Scene) -> View:
-    pictures = scene.preview().trace.pictures()
+    pictures = scene.preview(traced=True).trace.pictures()
     return {name: data_url(Picture(rgb), 2 * TILE_SIDE) for name, rgb in pictures.items()}

@@ -1,54 +1,20 @@
 """What the server remembers for each open page. Any of it may be dropped, since the page can send its files again."""
 
-import threading
 import time
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
 
 from portrait_style.images import Picture
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.stylizer import Stylizer
+from portrait_style.web.recent import Recent, Value
+from portrait_style.web.takes import MOST_TAKES, Take
 from portrait_style.web.uploads import Upload
 
 MOST_VISITS = 32
 IDLE_SECONDS = 3600
 
-Value = TypeVar("Value")
-
 
 class FileGone(Exception):
     """The file with this id has to be sent again."""
-
-
-class Recent(Generic[Value]):
-    """The few values that were used last. Safe to share between threads."""
-
-    def __init__(self, most: int) -> None:
-        self._most = most
-        self._values: OrderedDict[Hashable, Value] = OrderedDict()
-        self._lock = threading.Lock()
-
-    def get(self, key: Hashable) -> Value | None:
-        with self._lock:
-            if key in self._values:
-                self._values.move_to_end(key)
-            return self._values.get(key)
-
-    def put(self, key: Hashable, value: Value) -> Value:
-        with self._lock:
-            self._values[key] = value
-            while len(self._values) > self._most:
-                self._values.popitem(last=False)
-        return value
-
-    def remembered(self, key: Hashable, make: Callable[[], Value]) -> Value:
-        known = self.get(key)
-        return self.put(key, make()) if known is None else known
-
-    def drop(self, unwanted: Callable[[Hashable, Value], bool]) -> None:
-        with self._lock:
-            self._values = OrderedDict(item for item in self._values.items() if not unwanted(*item))
 
 
 class Visit:
@@ -58,6 +24,7 @@ class Visit:
         self.styles = Recent[Upload](4)
         self.portraits = Recent[Portrait](6)
         self.stylizers = Recent[Stylizer](4)
+        self.takes = Recent[Take](MOST_TAKES)
         self.progress: dict[str, float] = {}  # Of each running job, by its ticket.
 
     def photo(self, file: str) -> Picture:

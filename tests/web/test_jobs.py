@@ -194,3 +194,17 @@ def test_idle_and_surplus_visits_end(monkeypatch):
     idle.last_seen -= visits.IDLE_SECONDS + 1
     held.end_idle()
     assert held["active"] is active and held["idle"] is not idle
+
+
+def test_a_further_retake_paints_only_itself_and_previews_the_download(photo_file, send, ask, monkeypatch):
+    composed, compose = [], painting.compose
+    monkeypatch.setattr(painting, "compose", lambda *given, **named: composed.append(1) or compose(*given, **named))
+    send(photo_file)
+    for count in range(3):
+        job = {"photo": {"retakes": [ACROSS] * count}, "settings": {"background": "clear" if count else "paint"}}
+        ask("preview", **job)
+        composed.clear()
+        job["photo"]["retakes"].append(ACROSS)
+        shown = pixels(ask("preview", **job).json()["picture"])
+        assert len(composed) == 1
+        assert np.array_equal(shown, pixels(ask("download", **job).content))
