@@ -52,8 +52,7 @@ def studio(inputs: Inputs) -> None:
         download = timed(lambda: (page.click("Download full size"), page.next_download(inputs.scratch)))
         report("download, 24 MP", "studio", download)
         for size in ("96×128", PORTRAIT, "24 MP"):
-            page.pick(inputs.cut(size))
-            _features(page, timed, size)
+            _features(open_studio(str(client.base_url)), timed, inputs.cut(size), size)
 
 
 @contextmanager
@@ -108,19 +107,28 @@ def _as_jpegs(clip: Path) -> list[bytes]:
     return [compressed(frame.picture, max(CAMERA))[1] for frame in open_clip(clip).frames()]
 
 
-def _features(page: chromium.ChromiumStudio, timed: Timer, size: str) -> None:
+def _features(page: chromium.ChromiumStudio, timed: Timer, photo: Path, size: str) -> None:
     def measure(job: str, act: Callable[[], object]) -> None:
         report(f"{job}, {size}", "studio", timed(lambda: (act(), page.settle())))
 
+    measure("painting, with the upload", partial(page.pick, photo))
     for feature, choice, usual in (("drawing", "Sketch", "Oil"), ("bust", "Bust", "Whole photo")):
         measure(feature, partial(page.choose, choice))
         page.choose(usual)
     page.choose("Retake a spot")
     measure("a retake", lambda: page.drag((0.3, 0.8), (0.5, 0.8)))
     measure("a second retake there", lambda: page.drag((0.3, 0.8), (0.5, 0.8)))
+    page.click("Start over")
+    page.choose("Regions")
+    measure("corrected labels", lambda: page.drag((0.1, 0.1), (0.2, 0.1)))
     page.choose("Before and after")
     page.click("Start over")
+    measure("avatar", partial(page.choose, "Anime"))
+    measure("anime bust", partial(page.choose, "Bust"))
+    page.choose("Painting")
+    page.choose("Whole photo")
     measure("on its side", lambda: page.click("Turn"))
+    page.close()
 
 
 def _controls(page: chromium.ChromiumStudio, timed: Timer, repeats: int) -> None:
