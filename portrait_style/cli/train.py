@@ -19,6 +19,7 @@ MODELS = {
     "parser": settings.ParserOptions,
     "lines": settings.LineOptions,
     "skin": settings.SkinOptions,
+    "traits": settings.TraitOptions,
     "appearance": settings.AppearanceOptions,
     "gan": settings.GanOptions,
     "eyes": settings.EyeOptions,

@@ -7,9 +7,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
+from torch import Tensor
 
-from portrait_style.datasets.bank import Mixture, PictureBank
+from portrait_style.datasets.bank import Mixture, PictureBank, Views, view_points
 from portrait_style.datasets.faces import LabelledFace, by_picture, read_faces
+from portrait_style.datasets.sampler import Sampler
 from portrait_style.parsing.geometry import face_frame
 
 MOST_FACES = 4
@@ -26,19 +28,28 @@ class FaceBank:
         self.pictures = PictureBank([found[0].file for found in faces], STORED_SIDE, device)
         self.mixture = Mixture([len(pictures) for pictures in sets], device, weights)
 
-        def tensor(values: list) -> torch.Tensor:
+        def tensor(values: list) -> Tensor:
             return torch.tensor(np.array(values), dtype=torch.float32, device=device)
 
         padded = [found + [dataclasses.replace(found[0], score=0)] * (MOST_FACES - len(found)) for found in faces]
         self.scores = tensor([[face.score for face in found] for found in padded])
         self.anchors = tensor([[face.anchors for face in found] for found in padded])
         self.tones = tensor([found[0].tone for found in faces])  # NaN where it is not known.
+        self.traits = tensor([found[0].traits for found in faces])  # Likewise.
         # x, y, side, angle
         self.frames = tensor([[dataclasses.astuple(face_frame(face.anchors)) for face in found] for found in padded])
         surest = [found[0].landmarks for found in faces]
         # NaN where a landmark is not known.
         self.landmarks = tensor([np.full((68, 2), np.nan) if points is None else points for points in surest])
         self.backdrops = PictureBank(self._cut_backdrops(faces), STORED_SIDE, device)
+
+    def crops(self, index: Tensor, side: int, margin: float) -> Tensor:
+        """Of each picture's surest face, `margin` face sides wide, and about as ill-placed as a detector's."""
+        sampler, frames = Sampler(len(index), index.device), self.frames[index, 0]
+        sides = frames[:, 2] * margin * sampler.normal(0.06).exp()
+        centres = frames[:, :2] + sides[:, None] * Sampler(len(index), index.device, (2,)).normal(0.015)
+        views = Views.of(centres, sides, frames[:, 3] + sampler.normal(0.08))
+        return self.pictures.sample(index, self.pictures.grid(index, views, view_points(side, index.device)), "border")
 
     def _cut_backdrops(self, faces: list[list[LabelledFace]]) -> list[np.ndarray]:
         """From each picture, the widest strip beside its faces; the roomier half of those strips."""

@@ -2,7 +2,7 @@
 
 `file` is relative to the list. A row gives 68 landmarks (`x0,y0,…`, as 300-W's lists do), or the three anchors, or
 both; `score`, where present, is the labelling model's confidence. A landmark that is not known has empty cells.
-`tone`, where present, is the skin's, from 1, the fairest, to 6.
+`tone`, where present, is the skin's, from 1, the fairest, to 6. Each of `Traits` may have a column too.
 """
 
 import csv
@@ -18,6 +18,7 @@ import numpy as np
 from portrait_style.errors import InputError
 from portrait_style.files import replacing
 from portrait_style.parsing.geometry import ANCHOR_WEIGHTS
+from portrait_style.parsing.traits import Traits
 
 ANCHOR_COLUMNS = [f"{anchor}_{axis}" for anchor in ("left_eye", "right_eye", "mouth") for axis in "xy"]
 LANDMARK_COLUMNS = [f"{axis}{index}" for index in range(68) for axis in "xy"]
@@ -33,6 +34,7 @@ class LabelledFace:
     landmarks: np.ndarray | None = None
     score: float = 1.0
     tone: float = math.nan
+    traits: Sequence[float] = (math.nan,) * len(Traits._fields)
 
 
 def read_faces(path: Path) -> list[LabelledFace]:
@@ -60,7 +62,8 @@ def read_faces(path: Path) -> list[LabelledFace]:
             if not np.isfinite(anchors).all():
                 raise ValueError("the eyes and the mouth are needed")
             score, tone = _number(row.get("score") or "1"), _number(row.get("tone") or "nan")
-            faces.append(LabelledFace(path.parent / row["file"], anchors, landmarks, score, tone))
+            traits = [_number(row.get(name) or "nan") for name in Traits._fields]
+            faces.append(LabelledFace(path.parent / row["file"], anchors, landmarks, score, tone, traits))
         except ValueError as error:
             raise InputError(f"{path}, line {line}: a cell is empty or is not a number ({error})") from None
     if not any(face.score >= SURE_SCORE for face in faces):
@@ -79,13 +82,14 @@ def _number(cell: str) -> float:
 def write_faces(path: Path, faces: Iterable[LabelledFace], *, overwrite: bool | None = None) -> None:
     with replacing(path, overwrite=overwrite) as temporary, temporary.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
-        writer.writerow(["file", "score", *ANCHOR_COLUMNS, *LANDMARK_COLUMNS, "tone"])
+        writer.writerow(["file", "score", *ANCHOR_COLUMNS, *LANDMARK_COLUMNS, "tone", *Traits._fields])
         for face in faces:
             points = face.anchors if face.landmarks is None else np.concatenate([face.anchors, face.landmarks])
             # The leading "./" keeps a name such as "=1+1.jpg" text in a spreadsheet.
             name = "./" + Path(os.path.relpath(face.file, path.parent)).as_posix()
             cells = [f"{value:.1f}" for value in points.flat] + [""] * (142 - points.size)
-            writer.writerow([name, f"{face.score:.2f}", *cells, "" if math.isnan(face.tone) else f"{face.tone:.2f}"])
+            cells += ["" if math.isnan(value) else f"{value:.2f}" for value in (face.tone, *face.traits)]
+            writer.writerow([name, f"{face.score:.2f}", *cells])
 
 
 def by_picture(faces: Sequence[LabelledFace]) -> dict[Path, list[LabelledFace]]:

@@ -10,7 +10,8 @@ from torch.nn import functional as F
 
 from portrait_style.networks.backbones import MOBILENET, ImageNetInput, load_pretrained, mobilenet_features
 from portrait_style.parsing.regions import NETWORK_REGIONS
-from portrait_style.parsing.sizes import LINE_MANNERS, SKIN_CROP
+from portrait_style.parsing.sizes import LINE_MANNERS, SKIN_CROP, TRAITS_CROP
+from portrait_style.parsing.traits import Traits
 
 
 def _separable(channels: int, kernel: int) -> nn.Sequential:
@@ -166,3 +167,24 @@ class SkinReader(nn.Module):
         nose = (balanced[..., middle, middle].mean((2, 3)) / 0.65).log()
         features = self.backbone(self.normalize(balanced))[0].mean((2, 3))
         return self.head(torch.cat([0.1 * features, nose], 1)).float().exp()
+
+
+class TraitReader(nn.Module):
+    """Each of `Traits` in a face crop. Every trait weighs the places for itself: a beard says nothing of the hair."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.normalize = ImageNetInput()
+        self.backbone = mobilenet_features((3,))
+        count, cells = len(Traits._fields), TRAITS_CROP // 16
+        self.head = nn.Sequential(nn.Conv2d(self.backbone.feature_info.channels()[0], 96, 1), nn.ReLU())
+        self.head.append(nn.Conv2d(96, count, 1))
+        self.places = nn.Parameter(torch.zeros(count, cells**2))
+
+    def load_backbone(self, folder: Path | None) -> None:
+        load_pretrained(self.backbone, MOBILENET, folder)
+
+    def forward(self, crops: Tensor) -> Tensor:
+        """Logits."""
+        local = self.head(self.backbone(self.normalize(crops))[0]).flatten(2).float()
+        return (local * (4 * self.places).softmax(1)).sum(2) - 1.5

@@ -21,8 +21,8 @@ from portrait_style.parsing.geometry import (
     turned,
     view,
 )
+from portrait_style.parsing.sample import FaceSample
 from portrait_style.parsing.sizes import DETECTOR_STRIDE, LANDMARK_CROP, LANDMARK_MARGIN
-from portrait_style.parsing.skin import SkinSample
 from portrait_style.runtime import Network, to_batch
 
 MOST_FACES = 300
@@ -40,14 +40,14 @@ SURE_SCORE = 0.68
 class Face:
     landmarks: np.ndarray  # float32 (68, 2): x and y in pixels, in the iBUG order.
     score: float = 1.0
-    skin: SkinSample | None = field(default=None, repr=False)  # Its Portrait fills this in.
+    sample: FaceSample | None = field(default=None, repr=False)  # Its Portrait fills this in.
 
     @property
     def skin_colour(self) -> np.ndarray:
         """float32 sRGB in 0–255, as under even white light."""
-        if self.skin is None:
+        if self.sample is None:
             raise InputError("a face that belongs to no Portrait has no skin colour")
-        return self.skin.colour
+        return self.sample.skin_colour
 
     @property
     def box(self) -> tuple[float, float, float, float]:
@@ -66,7 +66,7 @@ class Face:
     def moved(self, matrix: np.ndarray) -> "Face":
         """The face after a (2, 3) affine map of its picture, which may mirror it."""
         order = MIRRORED_LANDMARKS if np.linalg.det(matrix[:, :2]) < 0 else slice(None)
-        return Face(transform(self.landmarks[order], matrix), self.score, self.skin)
+        return Face(transform(self.landmarks[order], matrix), self.score, self.sample)
 
 
 def find_faces(picture: Picture, detector: Network, landmarker: Network, largest_only: bool = False) -> list[Face]:

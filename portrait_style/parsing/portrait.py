@@ -21,8 +21,8 @@ from portrait_style.parsing.matte import person_matte
 from portrait_style.parsing.points import PointSource, faces_at
 from portrait_style.parsing.refine import draw_parts
 from portrait_style.parsing.regions import CHANNELS, COARSE, NETWORK_REGIONS, PALETTE, Region
+from portrait_style.parsing.sample import FaceSample
 from portrait_style.parsing.segment import decide_regions, region_probabilities
-from portrait_style.parsing.skin import SkinSample
 from portrait_style.settings import check_choice
 from portrait_style.threads import cached
 
@@ -48,7 +48,7 @@ class Portrait:
 
     def __post_init__(self) -> None:
         faces = (
-            face if face.skin else dataclasses.replace(face, skin=SkinSample(self.rgb, face.landmarks, self.models))
+            face if face.sample else dataclasses.replace(face, sample=FaceSample(self.rgb, face.landmarks, self.models))
             for face in self.faces
         )
         object.__setattr__(self, "faces", tuple(faces))

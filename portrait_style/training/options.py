@@ -118,6 +118,15 @@ class SkinOptions(TaskOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class TraitOptions(TaskOptions):
+    """The network that reads how old a face looks, and how its hair and beard grow."""
+
+    task = "traits.TraitTask"
+    faces: Annotated[Paths, "A CSV list of faces with a column for each trait. Repeatable."]
+    batch: Batch = 24
+
+
+@dataclass(frozen=True, kw_only=True)
 class AppearanceOptions(TaskOptions):
     """The small encoder and decoder of the appearance guide."""
 

@@ -62,15 +62,8 @@ class SkinTask(SupervisedTask):
         return {"lightness": 8 * errors.mean(1).abs().mean(), "hue": 8 * (errors - errors.mean(1, True)).abs().mean()}
 
     def _batch(self, count: int) -> tuple[Tensor, Tensor]:
-        faces = self.faces
-        sampler = Sampler(count, self.device)
-        index = torch.searchsorted(self.bounds, sampler.uniform())
-        frames = faces.frames[index, 0]
-        sides = frames[:, 2] * SKIN_MARGIN * sampler.normal(0.06).exp()
-        centres = frames[:, :2] + sides[:, None] * Sampler(count, self.device, (2,)).normal(0.015)
-        views = Views.of(centres, sides, frames[:, 3] + sampler.normal(0.08))
-        grid = faces.pictures.grid(index, views, view_points(SKIN_CROP, self.device))
-        crops = on_some(faces.pictures.sample(index, grid, "border"), (0.15, out_of_focus), (0.1, grain))
+        index = torch.searchsorted(self.bounds, Sampler(count, self.device).uniform())
+        crops = on_some(self.faces.crops(index, SKIN_CROP, SKIN_MARGIN), (0.15, out_of_focus), (0.1, grain))
         crops, colours = _with_darker_skin(crops, self.colours[index][..., None, None])
         return channels_last(_in_bad_light(crops)), colours.flatten(1)
 

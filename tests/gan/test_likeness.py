@@ -1,5 +1,7 @@
 """What an avatar takes from its sitter, and what from its reference."""
 
+import dataclasses
+
 import cv2
 import numpy as np
 import pytest
@@ -8,11 +10,13 @@ import portrait_style as ps
 from portrait_style import Region
 from portrait_style.gan.draft.clothes import in_pieces
 from portrait_style.gan.draft.head import Head
-from portrait_style.gan.draft.locks import grain_of
+from portrait_style.gan.draft.locks import grain_of, usual_flow
 from portrait_style.gan.look import Look
 from portrait_style.images import Picture
 from portrait_style.networks.eye_shape import Manner
 from portrait_style.parsing.faces import Face
+from portrait_style.parsing.traits import Traits
+from portrait_style.styles import DEMO_PHOTO
 
 EYE = np.s_[108:150, 72:118]
 
@@ -27,6 +31,13 @@ def blue(picture):
 
 def relabelled(portrait, old, new):
     return np.where(portrait.labels == old, new, portrait.labels).astype(np.uint8)
+
+
+def with_traits(portrait, **traits):
+    face = portrait.faces[0]
+    sample = dataclasses.replace(face.sample)
+    vars(sample)["traits"] = Traits(**traits)
+    return dataclasses.replace(portrait, faces=(dataclasses.replace(face, sample=sample),))
 
 
 def test_shut_eyes_stay_shut(portrait):
@@ -90,6 +101,14 @@ def test_noisy_cloth_is_flat_and_has_a_seam_only_between_two_dyes():
     assert seams[:, 60:68].max(1).min() > 0.5 and seams[:, :56].max() == seams[:, 72:].max() == 0
 
 
+@pytest.mark.parametrize(("top", "drawn"), [(8, True), (30, False)])
+def test_a_shadow_on_cloth_is_drawn_only_where_it_falls_from_an_edge(top, drawn):
+    cloth, known = np.full((64, 64, 3), 0.7, np.float32), np.indices((64, 64))[0] >= 8
+    cloth[top : top + 14, 24:40] = 0.56
+    flat = in_pieces(cloth, known, (64, 64), 1)[0]
+    assert (flat[top + 7, 32, 0] < 0.85 * flat[56, 8, 0]) == drawn
+
+
 def test_a_bust_shows_a_whole_head_even_from_a_tight_crop(portrait):
     for photo in (portrait.rgb, portrait.rgb[55:]):
         alpha = avatar(photo, frame="bust", background="clear")[..., 3]
@@ -97,15 +116,28 @@ def test_a_bust_shows_a_whole_head_even_from_a_tight_crop(portrait):
         assert (alpha[-1] > 200).mean() > 0.6
 
 
-def test_hair_without_a_direction_is_curly():
+@pytest.mark.parametrize(("coils", "without_direction", "with_one"), [(0, 0, 0), (0.5, 1, 0)])
+def test_hair_without_a_direction_curls_only_on_a_curly_sitter(coils, without_direction, with_one):
     noise, everywhere = (
-        np.random.default_rng(0).normal(size=(128, 128)).astype(np.float32),
+        np.random.default_rng(0).standard_normal((128, 128), np.float32),
         np.ones((128, 128), np.float32),
     )
-    coils, strands = (
-        grain_of(cv2.blur(noise, box), everywhere, everywhere, 66).curly.mean() for box in ((2, 2), (2, 25))
-    )
-    assert coils > 0.9 and strands < 0.1
+    curly = [
+        grain_of(
+            cv2.blur(noise, box), np.zeros((128, 128, 2), np.float32), everywhere, np.array([coils]), 66
+        ).curly.mean()
+        for box in ((2, 2), (2, 25))
+    ]
+    assert curly == pytest.approx([without_direction, with_one], abs=0.1)
+
+
+def test_hair_falls_from_a_whorl_and_not_across_the_crown():
+    crown = np.zeros((128, 256), np.float32)
+    crown[40:80] = 1
+    # At twice the angle across the strands, upright ones are positive and level ones negative.
+    assert usual_flow(crown, [], 66)[70, 128, 0] < -0.1
+    flow = usual_flow(crown, [np.array([128.0, 45.0])], 66)
+    assert flow[70, 128, 0] > 0.5 and flow[70, 100, 1] > 0.5 > -0.5 > flow[70, 156, 1]
 
 
 def with_crown_alone(portrait, depth, colour):
@@ -125,21 +157,44 @@ def test_a_haircut_comes_down_to_the_ears_and_a_shaved_head_gets_no_locks(portra
     temples = np.s_[85:110]
     cut = blue(avatar(with_crown_alone(portrait, 24, 0.2)))
     assert cut[temples, :128].sum() > 60 and cut[temples, 128:].sum() > 60
-    dark, shaved = (avatar(with_crown_alone(portrait, 14, colour)) for colour in (0.2, 0.8))
+    dark, shaved = (avatar(with_traits(with_crown_alone(portrait, 14, 0.2), cropped=one)) for one in (0, 1))
     assert blue(dark[:100]).sum() > 1000 and not blue(shaved[:100]).any()
     assert not blue(avatar(with_crown_alone(portrait, 0, 1))[:100]).any()
 
 
-@pytest.mark.parametrize(("top", "drawn"), [(33, True), (57, False)])
-def test_faint_odds_of_a_beard_give_stubble_unless_they_are_on_the_chin_alone(portrait, top, drawn):
-    points, shares = portrait.faces[0].landmarks, portrait.probabilities.copy()
-    scale = shares.shape[1] / portrait.rgb.shape[1]
-    (left, _), (right, _), (_, upper), (_, lower) = (points[[4, 12, top, 8]] * scale).astype(int)
-    zone = shares[upper + 1 : lower + 1, left:right]
-    zone[..., -1], zone[..., Region.SKIN] = 0.11 * zone[..., Region.SKIN], 0.89 * zone[..., Region.SKIN]
-    faint = ps.Portrait(portrait.picture, portrait.faces, known_probabilities=shares)
-    darker = (avatar(portrait) - avatar(faint))[170:230].mean(2)
-    assert ((darker > 15).sum() > 150) == drawn
+def darkened(before, after):
+    return ((before - after).mean(2) > 15).sum()
+
+
+def test_each_part_of_a_beard_grows_by_itself(portrait):
+    bare = avatar(with_traits(portrait))
+    lip, chin = np.s_[160:178, 112:144], np.s_[204:216, 116:140]
+    for traits, grown, shaven in (({"moustache": 0.8}, lip, chin), ({"chin": 0.8}, chin, lip)):
+        drawn = avatar(with_traits(portrait, **traits))
+        assert darkened(bare[grown], drawn[grown]) > 60 and darkened(bare[shaven], drawn[shaven]) < 10
+
+
+def test_a_users_labels_overrule_the_beard_that_was_read(portrait):
+    labels, jaw = portrait.labels.copy(), portrait.faces[0].landmarks[[*range(4, 13), 57]]
+    cv2.fillPoly(labels, [jaw.round().astype(np.int32)], int(Region.BEARD))
+
+    def chin(labels, **traits):
+        return avatar(with_traits(dataclasses.replace(portrait, known_labels=labels), **traits))[200:216, 110:146]
+
+    assert darkened(chin(portrait.labels), chin(labels)) > 200
+    assert np.array_equal(chin(portrait.labels), chin(portrait.labels, chin=1))
+
+
+def test_age_brings_smaller_eyes_and_lines(portrait):
+    young, old = (avatar(with_traits(portrait, age=age), hair="photo") for age in (0, 1))
+    assert 20 < blue(old[EYE]).sum() < 0.7 * blue(young[EYE]).sum()
+    assert darkened(young[152:212], old[152:212]) > 60
+
+
+def test_the_traits_of_two_real_people(portrait):
+    younger, older = portrait.faces[0].sample.traits, ps.parse(DEMO_PHOTO).faces[0].sample.traits
+    assert older.age > 0.6 and younger.age < 0.5
+    assert max(younger.cropped, younger.coils, younger.moustache, younger.chin, older.moustache, older.chin) < 0.3
 
 
 def test_a_laugh_is_a_smile_even_where_its_corners_do_not_lift(portrait):

@@ -23,7 +23,8 @@ def data(tmp_path_factory, portrait):
         path = root / "photos" / f"{index}.jpg"
         Image.fromarray((portrait.rgb * (1 - 0.2 * index)).astype(np.uint8)).save(path)
         Image.fromarray(portrait.labels).save(path.with_suffix(".png"))
-        faces.append(LabelledFace(path, portrait.faces[0].anchors, portrait.faces[0].landmarks if index else None))
+        landmarks = portrait.faces[0].landmarks if index else None
+        faces.append(LabelledFace(path, portrait.faces[0].anchors, landmarks, traits=[index / 2] * 6))
     Image.fromarray(portrait.rgb).save(root / "traced" / "a.png")
     Image.fromarray((255 - 255 * portrait.lines).astype(np.uint8)).save(root / "traced" / "a-sketch.png")
     write_faces(root / "faces.csv", faces)

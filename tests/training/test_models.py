@@ -43,6 +43,7 @@ def inputs(model, data):
         "parser": {"regions": (data / "photos",)},
         "lines": {"drawings": (data / "traced",)},
         "skin": {"faces": (data / "faces.csv",)},
+        "traits": {"faces": (data / "faces.csv",)},
         "appearance": {"pictures": (data / "photos",), "vgg": data / "networks"},
         "upscaler": {"anime": (data / "anime",)},
         "gan": {"photos": (data / "photos",), "anime": (data / "anime",), "kid_samples": 0},
@@ -70,7 +71,8 @@ def test_training_goes_on_from_the_shipped_file_and_both_forms_agree(model, data
     assert json.loads((tmp_path / "stats.jsonl").read_text().splitlines()[-1])["step"] == 2
     assert (tmp_path / "samples-0000002.png").exists()
 
-    side = {"detector": 192, "landmarks": 160, "parser": 256, "appearance": 96, "skin": 112, "eyes": 48}.get(model, 128)
+    side = {"detector": 192, "landmarks": 160, "parser": 256, "appearance": 96, "skin": 112, "eyes": 48, "traits": 144}
+    side = side.get(model, 128)
     picture = to_batch(shrink(photo[20:240, 40:260], side, side)[None])
     picture = np.stack([picture] * 2, 1) if model == "eyes" else picture
     draft, reference = picture[:, [0, 1, 2, 0]] if model == "gan" else None, np.concatenate([picture, picture / 9], 1)

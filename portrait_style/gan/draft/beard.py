@@ -8,19 +8,24 @@ from portrait_style.gan.draft.head import Head
 from portrait_style.gan.draft.locks import Grain, Scatter, in_locks
 from portrait_style.gan.draft.masks import Masks, outline
 from portrait_style.gan.draft.sheet import Shape, Sheet, Window, oval, step, stroke
-from portrait_style.gan.draft.stubble import FAINTEST, amounts_of_stubble, draw_stubble
+from portrait_style.gan.draft.sitting import Sitting
+from portrait_style.gan.draft.stubble import draw_stubble
 from portrait_style.parsing.refine import LIP_TOP, cubic
 
 # In eye distances.
 TUFT_WIDTH, LONG_BEARD = 0.11, 0.5
 BEARD_REACH = np.array([(-1.6, -0.3), (1.6, -0.3), (1.6, 3.2), (-1.6, 3.2)])
-HAIR_CONTRAST = 0.42  # In log colour. A beard that is less unlike the cheeks is stubble.
+# A part's trait: where stubble begins and is at its thickest, and from where it is hair.
+STUBBLE, HAIR = (0.2, 0.55), (0.68, 0.72, 0.78)
+PARSERS_SAY = 0.33
 
 
-def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np.ndarray, seed: int) -> None:
+def draw_beard(sheet: Sheet, sitting: Sitting, masks: Masks, skin: np.ndarray, seed: int) -> None:
+    (head,), rgb = sitting.heads, sitting.rgb
     window, unit = sheet.window(head.to_pixels(BEARD_REACH)), head.unit
     beard, on_skin = masks.beard[window], masks.skin[window]
-    if (beard * masks.faces[window] > FAINTEST).sum() + (beard > 0.4).sum() < 0.03 * unit**2:
+    growth = _growth(sheet, sitting, masks)
+    if growth.max() < STUBBLE[0]:
         return
     mirrored = head.mirror(window)
     logs = _against_cheeks(head, rgb, window)
@@ -32,22 +37,15 @@ def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np
     unlike = 0.7 * np.minimum(unlike, sample(unlike, mirrored)) + 0.3 * unlike
     beard = np.maximum(beard, (beard + sample(beard, mirrored)) / 2)
     *parts, under_lip = (sheet.union(map(head.to_pixels, zone))[window] for zone in _zones(head))
-    shown = np.array([np.average(beard, weights=part * on_skin + 1e-6) for part in parts])
-    shown[0] = max(shown[0], 0.8 * shown[1])  # A moustache is thin beside a chin's beard, and is seldom shaved off it.
-    contrasts = np.array([np.average(unlike, weights=part * (beard + 0.1) + 1e-6) for part in parts])
-    stubble = amounts_of_stubble(beard, [part * on_skin for part in parts], shown, contrasts)
-    if not stubble.any():
-        return
+    stubble = np.interp(growth, STUBBLE, (0, 1))
     shadow = np.max([part * np.float32(share) for part, share in zip(parts, stubble, strict=True)], 0)
     draw_stubble(sheet, head, Shape(window, smooth(shadow, 0.03 * unit) * on_skin * (1 - under_lip)), beard, skin, seed)
 
-    # Stubble grows everywhere, so a part with bare skin around it is hair, however fair.
-    least = HAIR_CONTRAST * np.append(np.interp(shown[1:], (0.15, 0.4), (0.5, 1)), 1) * (0.8, 1, 1)
-    moustache, chin, cheeks = (shown > 0.33) & (contrasts > least)
+    moustache, chin, cheeks = growth > HAIR
     grown = parts[0] * moustache
     if chin:
         # The parser knows that there is a beard, and the photo's colours know its edge.
-        thickest = max(float(np.percentile(unlike[beard > 0.4], 70)), 0.25)
+        thickest = max(float(np.percentile(unlike[(beard > 0.4) | (parts[1] == parts[1].max())], 70)), 0.25)
         evidence = step(beard, 0.25, 0.4) * (0.25 + 0.75 * (unlike / thickest).clip(max=1.3)) + 0.25 * parts[1]
         evidence += parts[2] * (0.42 if cheeks else -1)
         # The shadow under a short beard passes for more of it.
@@ -58,8 +56,26 @@ def draw_beard(sheet: Sheet, head: Head, rgb: np.ndarray, masks: Masks, skin: np
     grown = grown * on_skin * cv2.dilate(large_parts(grown > 0.5, 0.02 * unit**2).view(np.uint8), disc(1))
     if grown.any():
         colour = _hair_colour(np.exp(Shape(np.s_[:, :], grown * unlike**2).mean_of(logs)) * skin)
+        if chin and not cheeks:  # Or a beard that thins towards the ears would end as sharply as a goatee.
+            thinning = (
+                smooth(np.maximum(parts[1], parts[2]), 0.06 * unit) * on_skin * (1 - under_lip) * masks.faces[window]
+            )
+            sheet.paint(Shape(window, thinning), colour, np.interp(growth[2], (0.35, HAIR[2]), (0, 0.7)))
+        cover = float(np.interp(growth.max(), (HAIR[0], 0.95), (0.7, 0.92)))
         sideburns = sheet.union(map(head.to_pixels, _sideburns(head) if chin and cheeks else []))[window]
-        _draw_tufts(sheet, head, Shape(window, grown), parts[0], sideburns * on_skin, colour, seed)
+        _draw_tufts(sheet, head, Shape(window, grown), parts[0], sideburns * on_skin, colour, cover, seed)
+
+
+def _growth(sheet: Sheet, sitting: Sitting, masks: Masks) -> np.ndarray:
+    """Of each part. The traits tell how thick it is, and the parser is the better at finding one on dark skin."""
+    (head,) = sitting.heads
+    read = np.array([head.traits.moustache, head.traits.chin, head.traits.cheeks])
+    if read.max() < STUBBLE[0] / 2 and not sitting.labelled:
+        return read
+    odds = np.sqrt(masks.beard.clip(0))  # Sparse hair gets low ones.
+    parts = (sheet.union(map(head.to_pixels, zone)) * masks.skin + 1e-9 for zone in _zones(head)[:3])
+    parsed = np.interp([np.average(odds, weights=part) for part in parts], (0.08, 0.6), (0, 1))
+    return parsed if sitting.labelled else read + PARSERS_SAY * (parsed - read)
 
 
 def _sideburns(head: Head) -> list[np.ndarray]:
@@ -85,7 +101,14 @@ def _hair_colour(seen: np.ndarray) -> np.ndarray:
 
 
 def _draw_tufts(
-    sheet: Sheet, head: Head, beard: Shape, moustache: np.ndarray, sideburns: np.ndarray, colour: np.ndarray, seed: int
+    sheet: Sheet,
+    head: Head,
+    beard: Shape,
+    moustache: np.ndarray,
+    sideburns: np.ndarray,
+    colour: np.ndarray,
+    cover: float,
+    seed: int,
 ) -> None:
     (window, grown), unit = beard, head.unit
     x, y = head.grid(window)
@@ -95,7 +118,7 @@ def _draw_tufts(
     room = step(smooth(grown, 0.025 * unit), 0.3, 0.2)
     tufts = in_locks(grown, grown, room, grain, TUFT_WIDTH * unit, Scatter(seed, grown.shape))
     tufts = tufts._replace(mask=np.maximum(tufts.mask, sideburns))
-    sheet.paint(Shape(window, tufts.mask), colour * (1 + 0.25 * tufts.lean[..., None]), 0.92)
+    sheet.paint(Shape(window, tufts.mask), colour * (1 + 0.25 * tufts.lean[..., None]), cover)
     strands = tufts.lines * tufts.mask * (1.1 - smooth(grown, 0.1 * unit))
     sheet.ink(Shape(window, np.maximum(strands.clip(max=0.45), 0.35 * outline(tufts.mask))))
 

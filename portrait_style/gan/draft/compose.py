@@ -78,11 +78,11 @@ def _draw_face(
     sheet: Sheet, sitting: Sitting, masks: Masks, look: Look, brows: np.ndarray, shade: float, seed: int
 ) -> None:
     (head,), rgb, light = sitting.heads, sitting.rgb, sitting.light
-    manner, features = suited(look.eyes), Features(sheet, head, rgb, light, masks.skin)
+    manner, features = suited(look.eyes, head.traits.age), Features(sheet, head, rgb, light, masks.skin)
     draw_ears(sheet, head, masks, shade)
     draw_jaw(sheet, head, masks)
     features.draw_creases(shade)
-    draw_beard(sheet, head, rgb, masks, look.skin, seed)
+    draw_beard(sheet, sitting, masks, look.skin, seed)
     features.draw_nose(shade)
     features.draw_mouth(look.skin)
     features.draw_brows(brows, eye_top(manner))

@@ -18,14 +18,15 @@ PROFILE_SQUEEZE = 0.74  # An eye's width from the side.
 LASHES = np.array([0.13, 0.09, 0.1], np.float32)
 
 
-def suited(eyes: np.ndarray) -> Manner:
-    """A drawing's hair hides how far its eyes reach, and a sitter's does not."""
+def suited(eyes: np.ndarray, age: float) -> Manner:
+    """A drawing's hair hides how far its eyes reach, and a sitter's does not. Large eyes would make anyone young."""
     manner = Manner(*eyes.tolist())
-    width = float(np.interp(manner.width, (0.42, 0.75), (0.52, 0.65)))
+    width = float(np.interp(manner.width, (0.42, 0.75), (0.52, 0.65))) * (1 - 0.14 * age)
     height = float(np.interp(manner.upper + manner.lower, (0.26, 0.5, 1.0), (0.34, 0.56, 0.9)))
+    height -= (height - 0.26) * 0.55 * age
     upper = height * max(manner.upper / (manner.upper + manner.lower), 0.5)
     # An iris that does not reach both lids stares.
-    iris = float(np.clip(manner.iris * 1.05, 0.46 * height, 0.66 * width))
+    iris = float(np.clip(manner.iris * (1.05 - 0.3 * age), 0.46 * height, 0.66 * width))
     return manner._replace(
         width=width,
         upper=upper,
@@ -33,7 +34,7 @@ def suited(eyes: np.ndarray) -> Manner:
         iris=iris,
         iris_height=max(0.62 * height / iris, 1.0),
         iris_drop=0.41 * height - upper,
-        wing=0.8 * manner.wing,
+        wing=(0.8 - 0.4 * age) * manner.wing,
         glint=max(manner.glint, 0.09 / iris),
     )
 

@@ -11,6 +11,13 @@ from portrait_style.parsing.refine import GAP_BOTTOM, GAP_TOP, LIP_BOTTOM, LIP_T
 CLOSED_GAP = 0.04  # In eye distances. Lips that part by less are drawn as one line.
 MOUTH_SCALE, NOSE_SCALE = (0.86, 1.0), 0.64
 INSIDE, TONGUE, TEETH = np.array([0.42, 0.15, 0.17]), np.array([0.84, 0.45, 0.45]), np.array([0.98, 0.96, 0.94])
+# The age at which each begins, whether it lies by an eye or by a corner of the mouth, and its way outwards from there.
+AGE_LINES = (
+    (0.45, True, ((-0.14, 0.17), (-0.05, 0.225), (0.05, 0.245), (0.15, 0.235))),
+    (0.55, True, ((0.28, 0.06), (0.32, 0.08), (0.35, 0.105), (0.38, 0.14))),
+    (0.7, True, ((0.3, 0.0), (0.34, -0.005), (0.37, -0.005), (0.41, 0.0))),
+    (0.75, False, ((0.0, 0.07), (0.03, 0.13), (0.04, 0.2), (0.025, 0.28))),
+)
 
 
 class Features:
@@ -74,24 +81,33 @@ class Features:
             sheet.ink(self._shape(stroke(nostril, (0.008, 0.024, 0.012))), 0.7)
 
     def draw_creases(self, shade: float) -> None:
-        """Smile lines and those of age, as far as the photo has them on both sides: on one alone it is the light."""
-        points, turn = self._head.points, np.linspace(0, np.pi, 9)
-        smiles, bags = [], []
+        """Each comes a little after its age. A smile's come sooner, if both sides have them: on one it is the light."""
+        head, points, turn = self._head, self._head.points, np.linspace(0, np.pi, 9)
+
+        def at_age(first: float) -> float:
+            return float(np.interp(head.traits.age, (first, first + 0.35), (0, 1)))
+
+        smiles, lines = [], []
         for side, wing, corner, eye in ((-1, 31, 48, slice(36, 42)), (1, 35, 54, slice(42, 48))):
+            if side == head.facing:
+                continue
             start, end = points[wing] + (0.11 * side, -0.07), points[corner] + (0.1 * side, 0)
             line = np.linspace(start, end, 9) + np.outer(np.sin(turn), (0.03 * side, -0.015))
             smiles.append(self._crease(line[1:], (0.02 * side, -0.012)))
-            bag = np.array([(-0.14, 0.2), (-0.05, 0.255), (0.05, 0.275), (0.15, 0.265)]) * (side, 1)
-            bags.append(self._crease(cubic(points[eye].mean(0) + bag, 8), (0, 0.018)))
+            across = side * np.clip(1 - 0.8 * side * head.turn, 0.3, 1)
+            for first, by_eye, shape in AGE_LINES:
+                place = points[eye].mean(0) if by_eye else points[corner]
+                lines.append((cubic(place + np.multiply(shape, (across, 1)), 8), at_age(first)))
+        smiling = max(np.prod([depth for _, depth in smiles]) ** (1 / len(smiles)), at_age(0.36))
+        lines += [(line, smiling) for line, _ in smiles]
         brow = np.column_stack([np.linspace(-0.42, 0.42, 9), 0.04 * np.cos(np.linspace(-3, 3, 9))])
-        furrows = [self._crease(brow + points[[19, 24]].mean(0) - (0, height), (0, 0.016)) for height in (0.24, 0.38)]
-        smiling, tired = (np.prod([depth for _, depth in pair]) ** 0.5 for pair in (smiles, bags))
-        # Children have folds under their eyes too, but no others.
-        tired *= max(smiling * (1 - self._head.smile), *(depth for _, depth in furrows))
-        for line, depth in [*((line, smiling) for line, _ in smiles), *((line, tired) for line, _ in bags), *furrows]:
+        for height, first in ((0.24, 0.62), (0.38, 0.75)) * (not head.facing):
+            line, depth = self._crease(brow + points[[19, 24]].mean(0) - (0, height), (0, 0.016))
+            lines.append((line, max(depth * at_age(0.1), 0.8 * at_age(first))))
+        for line, depth in lines:
             if depth >= 0.2:
                 self._sheet.tint(self._shape(stroke(line, (0.005, 0.04, 0.03, 0.0))), 1 - shade * SHADOW, 0.7 * depth)
-                self._sheet.ink(self._shape(stroke(line, (0.004, 0.016, 0.012, 0.0))), 0.5 * depth**2)
+                self._sheet.ink(self._shape(stroke(line, (0.004, 0.016, 0.012, 0.0))), 0.55 * depth**1.5)
 
     def _crease(self, line: np.ndarray, aside: tuple[float, float]) -> tuple[np.ndarray, float]:
         """The darkest line near `line`, within five steps `aside`, and its depth from 0 to 1."""

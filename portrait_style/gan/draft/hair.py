@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from portrait_style.filters import blend, blurred_within, smooth, square
+from portrait_style.filters import blend, blurred_within, sample, smooth, square
 from portrait_style.gan.draft.head import Head
-from portrait_style.gan.draft.locks import Scatter, ends_of, grain_of, in_locks
+from portrait_style.gan.draft.locks import Scatter, ends_of, grain_of, in_locks, usual_flow
 from portrait_style.gan.draft.masks import Masks, outline, well_within
 from portrait_style.gan.draft.profile import front_of
 from portrait_style.gan.draft.sheet import Sheet, oval, spread, step, stroke, window_around
@@ -31,7 +31,8 @@ class Hair:
         # Tips stand further out against the background than over the face.
         wider = smooth(masks.hair, 0.06 * unit)
         room = step(wider, 0.14 + 0.4 * smooth(masks.skin, 2), 0.2)
-        grain = grain_of(light, masks.hair, seen, unit)
+        usual = usual_flow(masks.hair, [whorl for head in self._heads for whorl in _whorl(head, masks)], unit)
+        grain = grain_of(light, usual, seen, _coils(self._heads, light.shape), unit)
         scalps = [head.to_pixels(oval((head.middle, HAIRLINE - 1), 2.2, 1)) for head in self._heads]
         cheeks = [head.to_pixels(oval((head.middle, 0.55), 1.5, 0.65)) for head in self._heads]
         # Roots would be a row of teeth, and so would hair beside a cheek. Only ends are pointed.
@@ -76,3 +77,24 @@ class Hair:
 def _ahead_of_eye(head: Head) -> np.ndarray:
     front = front_of(head)
     return np.vstack([front + (0.05 * head.facing, 0), front[[-1, 0]] - (0.4 * head.facing, 0)])
+
+
+def _coils(heads: list[Head], shape: tuple[int, ...]) -> np.ndarray:
+    """The nearest sitter's, for each pixel or for all."""
+    coils = np.array([head.traits.coils for head in heads], np.float32)
+    if len(heads) == 1:
+        return coils
+    return coils[np.argmin([np.hypot(*head.grid(np.s_[0 : shape[0], 0 : shape[1]])) for head in heads], 0)]
+
+
+def _whorl(head: Head, masks: Masks) -> list[np.ndarray]:
+    """In pixels, if the crown has hair: near its top, and above where the forehead reaches highest."""
+    x, y = head.middle + np.linspace(-0.7, 0.7, 15), np.linspace(-0.4, -2.6, 45)
+    places = head.to_pixels(np.dstack(np.meshgrid(x, y)))
+    skin, hair, hat = (sample(mask, places) for mask in (masks.skin, masks.hair, masks.hat))
+    if hair.sum(0).min() < 2 or hat.sum() > hair.sum() / 4:
+        return []
+    weights = np.exp(skin.sum(0) - skin.sum(0).max())
+    bottom, depth = np.average(skin.sum(0), weights=weights), np.average(hair.sum(0), weights=weights)
+    height = np.interp(bottom + 0.8 * depth, np.arange(len(y)), y)
+    return [head.to_pixels(np.array([np.average(x, weights=weights), height]))]

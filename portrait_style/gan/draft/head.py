@@ -8,6 +8,7 @@ import numpy as np
 from portrait_style.parsing.faces import Face
 from portrait_style.parsing.geometry import EYE_DISTANCE, EYES, avatar_frame
 from portrait_style.parsing.refine import cubic
+from portrait_style.parsing.traits import Traits
 from portrait_style.threads import cached
 
 # In profile the nose's tip reaches the far cheek's edge, and the eyes lie within this share of their usual distance.
@@ -64,6 +65,11 @@ class Head:
         left, middle, right = self.points[2, 0] - 0.05, self.points[[28, 51, 57], 0].mean(), self.points[14, 0] + 0.05
         knots = np.sort([left - 1, left, middle, right, right + 1])
         return self.within(window).to_pixels(np.stack([np.interp(x, knots, knots[::-1]), y], 2))
+
+    @property
+    def traits(self) -> Traits:
+        assert self.face.sample is not None
+        return self.face.sample.traits
 
     @property
     def middle(self) -> float:

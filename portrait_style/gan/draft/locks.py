@@ -1,5 +1,6 @@
 """Hair as anime has it: pointed locks, traced along the photo's own strands, or tight curls where it has none."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -11,7 +12,10 @@ from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
 
 FINE = 2  # Locks are drawn at this many times the draft's size.
 STEPS, POINTS = 14, 17  # Each way from a lock's middle, and along one side of the finished lock.
-LEAST_AGREEMENT = 0.3  # Of straight strands.
+# By a sitter's `coils`: how well strands must agree to be drawn as locks. Dark, straight hair shows none either.
+COILS, LEAST_AGREEMENTS = (0.2, 0.45, 0.75, 0.9), (0, 0.28, 0.3, 0.6)
+WHORL_REACH, DROOP = 1.3, 0.3  # In eye distances, and how strands bend down over that length.
+WHORL_PULL = 0.9  # The clearest strands in a photo pull with about 1.5.
 
 
 class Grain(NamedTuple):
@@ -48,17 +52,34 @@ class Scatter:
         return seeds[mask[seeds[:, 1].astype(int), seeds[:, 0].astype(int)] > 0.6]
 
 
-def grain_of(light: np.ndarray, mask: np.ndarray, seen: np.ndarray, unit: float) -> Grain:
-    """Where the photo shows no strands, they run with the outline."""
+def grain_of(light: np.ndarray, usual: np.ndarray, seen: np.ndarray, coils: np.ndarray, unit: float) -> Grain:
+    """Where the photo shows no strands, they take the `usual` flow."""
     fine, near, middling = (blurred_within(light, seen, sigma) for sigma in (2.0, 0.03 * unit, 0.09 * unit))
     tensors = smooth(_structure((light - fine) * seen) / np.float32(0.015**2), 4.0)
     x, y, energy = cv2.split(smooth(tensors, 4.5))
     agreement = blurred_within(cv2.magnitude(x, y) / (energy + 1e-4), seen, 3 * unit)
     far = smooth(tensors, 9.0)
     strands = (0.6 * tensors + far) / cv2.merge([far[..., 2] + 0.3] * 3)
-    x, y, _ = cv2.split(strands + 100 * smooth(_structure(smooth(mask, 4)), 10))
-    curly = (agreement < LEAST_AGREEMENT).astype(np.float32)
-    return Grain(cv2.merge([x + 0.02, y]), curly, spread(near - middling, seen))
+    curly = (agreement < np.interp(coils, COILS, LEAST_AGREEMENTS)).astype(np.float32)
+    return Grain(strands[..., :2] + usual, curly, spread(near - middling, seen))
+
+
+def usual_flow(mask: np.ndarray, whorls: Sequence[np.ndarray], unit: float) -> np.ndarray:
+    """Hair spreads from each whorl, and further off runs with its outline. Across a crown that would be a hairband."""
+    flow = 100 * smooth(_structure(smooth(mask, 4)), 10)[..., :2] + np.array([0.02, 0], np.float32)
+    for whorl in whorls:
+        window = tuple(slice(max(round(at - 2 * unit), 0), max(round(at + 2 * unit), 1)) for at in whorl[::-1])
+        near = flow[window]
+        y, x = np.indices(near.shape[:2], np.float32)
+        y, x = (
+            (along + part.start - at) / unit
+            for along, part, at in zip((y, x), window, whorl[::-1].tolist(), strict=True)
+        )
+        share = step(-np.sqrt(x * x + y * y), -WHORL_REACH, 0.7)
+        y += DROOP * x * x
+        spreading = np.dstack([y * y - x * x, -2 * x * y]) * (WHORL_PULL / (x * x + y * y + 1e-4))[..., None]
+        near += (spreading - near) * share[..., None]
+    return flow
 
 
 def ends_of(mask: np.ndarray, grain: Grain) -> np.ndarray:

@@ -44,7 +44,8 @@ class Palette:
             )
             look = Look(*(a + (b - a) * share for a, b, share in zip(own, reference, shares, strict=True)))
             self.looks.append(look)
-            brows = 0.45 * look.hair[0] + 0.3 * tones[0]
+            # With no hair in sight, dyed brows would look like paint.
+            brows = 0.45 * (look.hair if len(theirs) else tones)[0] + 0.3 * tones[0]
             self.brows.append(brows * min(0.6 * look.skin.mean() / (brows.mean() + 1e-3), 1))
         # The same share of dark skin's light would hardly show.
         self.shade = float(self.looks[0].shade[0] * np.interp(self.looks[0].skin.mean(), (0.35, 0.7), (1.25, 1)))

@@ -33,7 +33,7 @@ def front_of(head: Head) -> np.ndarray:
     base = np.interp(level, (bridge[1], lip[1]), (bridge[0], lip[0]))
     tip = np.array([max(points[30, 0] + 0.1, base + LEAST_NOSE), level])
     chin = np.array([max(chin[0] + 0.08, lower[0] - 0.12), chin[1]])
-    return (head.facing, 1) * np.array(
+    return np.array([head.facing, 1]) * np.array(
         [
             bridge + (0.02, -0.35),
             bridge + (0.04, -0.2),

@@ -10,11 +10,12 @@ from portrait_style.gan.draft.sitting import Sitting
 from portrait_style.parsing.regions import Region
 
 HAIR_ODDS = 0.1
+SHORT, SHAVED = 0.35, 0.66  # Of the trait `cropped`.
 # In eye distances.
 THICK, VOLUME = 0.13, 0.08  # Hair with this much on either side of its middle gains that much.
 LEAST_DEPTH = 0.15  # Of hair that lies along the skin.
 EAR_TOP = 0.2  # Above the jaw's ends.
-SHAVED_DEPTH, SHAVED_CONTRAST = 0.21, 0.6  # The second is in log lightness.
+SHAVED_DEPTH = 0.3
 LEAST_CROWN = 0.08  # An area. With less hair over the brow, the head is bald or covered.
 
 
@@ -39,7 +40,7 @@ def without_stray_hats(regions: np.ndarray, sitting: Sitting, sheet: Sheet) -> n
 def with_full_hair(regions: np.ndarray, sitting: Sitting) -> np.ndarray:
     """Of uint8 regions. A shaved head is all skin, and is tinted later."""
     (head,) = sitting.heads
-    if _is_shaved(regions, sitting.light, head):
+    if _is_shaved(regions, head):
         return np.where(regions == Region.HAIR, np.uint8(Region.SKIN), regions)
     x, y = head.grid(np.s_[0 : len(regions), 0 : regions.shape[1]])
     x -= head.middle
@@ -49,6 +50,7 @@ def with_full_hair(regions: np.ndarray, sitting: Sitting) -> np.ndarray:
     )
     thick = cv2.erode(hair.view(np.uint8), disc(THICK * head.unit))
     grown = (cv2.dilate(thick, disc((THICK + VOLUME) * head.unit)) > 0) & (y < -0.3 - 0.5 * np.square(x))
+    grown &= head.traits.cropped < SHORT
     # The parser still leans towards hair where that is too thin to win a pixel.
     grown |= (outside < LEAST_DEPTH) & (smooth(sitting.shares[Region.HAIR], 0.06 * head.unit) > 0.2)
     grown &= behind
@@ -61,10 +63,8 @@ def with_full_hair(regions: np.ndarray, sitting: Sitting) -> np.ndarray:
     return np.where(grown, np.uint8(Region.HAIR), regions)
 
 
-def _is_shaved(regions: np.ndarray, light: np.ndarray, head: Head) -> bool:
-    """Its hair is thin all over, and the skin shows through it."""
-    hair, skin = regions == Region.HAIR, regions == Region.SKIN
-    depth = cv2.distanceTransform(hair.view(np.uint8), cv2.DIST_L2, 3).max() / head.unit
-    if not 0 < depth < SHAVED_DEPTH or not skin.any() or (regions == Region.HAT).sum() > hair.sum():
+def _is_shaved(regions: np.ndarray, head: Head) -> bool:
+    if head.traits.cropped < SHAVED:
         return False
-    return bool(abs(np.median(light[hair]) - np.median(light[skin])) < SHAVED_CONTRAST)
+    depth = cv2.distanceTransform((regions == Region.HAIR).view(np.uint8), cv2.DIST_L2, 3).max()
+    return bool(depth < SHAVED_DEPTH * head.unit)

@@ -66,6 +66,7 @@ class Sitting:
     shares: list[np.ndarray]  # The probability of each of NETWORK_REGIONS.
     pictured: np.ndarray  # 0 beyond the photo's edge.
     alone: bool  # Whether it is an avatar's, and not a whole photo's.
+    labelled: bool  # Whether its regions are the user's own, which overrule the heads' traits.
 
     @cached
     def unit(self) -> float:
@@ -74,7 +75,9 @@ class Sitting:
 
     def within(self, window: Window) -> "Sitting":
         rgb, light, pictured, *shares = (part[window] for part in (self.rgb, self.light, self.pictured, *self.shares))
-        return Sitting([head.within(window) for head in self.heads], rgb, light, shares, pictured, self.alone)
+        return Sitting(
+            [head.within(window) for head in self.heads], rgb, light, shares, pictured, self.alone, self.labelled
+        )
 
 
 def seated(photo: Portrait, pose: Pose) -> tuple[Portrait, Sitting]:
@@ -108,7 +111,7 @@ def seated(photo: Portrait, pose: Pose) -> tuple[Portrait, Sitting]:
     )
     rgb = picture.rgb / np.float32(255)
     light = np.log(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) + 0.06)
-    return portrait, Sitting(heads, rgb, light, shares, pictured, pose.alone)
+    return portrait, Sitting(heads, rgb, light, shares, pictured, pose.alone, photo.known_labels is not None)
 
 
 def _grid(width: int, height: int) -> np.ndarray:

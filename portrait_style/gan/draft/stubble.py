@@ -8,20 +8,8 @@ from portrait_style.gan.draft.locks import Scatter
 from portrait_style.gan.draft.sheet import Shape, Sheet, step
 from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
 
-FAINTEST = 0.06  # The parser gives sparse hair low odds, and a shaven face less than these.
 BRISTLE_GAP, BRISTLE_LENGTH = 0.085, 0.035  # In eye distances.
 SHADOW = np.array([0.7, 0.73, 0.76])  # What the thickest leaves of the skin's light.
-
-
-def amounts_of_stubble(
-    beard: np.ndarray, parts: list[np.ndarray], shown: np.ndarray, contrasts: np.ndarray
-) -> np.ndarray:
-    """From 0 to 1 for each part, the moustache first. `shown` is each one's mean probability of `beard`."""
-    faint = np.sqrt(beard.clip(0))
-    sparse = np.array([np.average(faint, weights=part + 1e-6) for part in parts])
-    # On the chin alone, faint odds are the shadow of a hand or a phone.
-    sparse = np.maximum(shown, sparse.clip(max=1.5 * sparse[0]))
-    return np.interp(sparse, (0.12, 0.45), (0, 1)) * np.interp(contrasts, (0.1, 0.5), (0.45, 1))
 
 
 def draw_stubble(sheet: Sheet, head: Head, stubble: Shape, beard: np.ndarray, skin: np.ndarray, seed: int) -> None:
