@@ -162,6 +162,16 @@ def test_a_haircut_comes_down_to_the_ears_and_a_shaved_head_gets_no_locks(portra
     assert not blue(avatar(with_crown_alone(portrait, 0, 1))[:100]).any()
 
 
+def test_a_lump_on_a_shaved_head_is_rounded_off(portrait):
+    def outline(lump):
+        shaved = with_traits(with_crown_alone(portrait, 14, 0.8), cropped=1)
+        cv2.circle(shaved.known_labels, (125, 43), lump, int(Region.SKIN), -1)
+        return avatar(shaved, background="clear")[..., 3] > 128
+
+    lumpy, plain = outline(7), outline(0)
+    assert 0 < cv2.distanceTransform((~plain).view(np.uint8), cv2.DIST_L2, 3)[lumpy].max() < 5
+
+
 def darkened(before, after):
     return ((before - after).mean(2) > 15).sum()
 

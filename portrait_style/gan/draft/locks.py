@@ -13,7 +13,7 @@ from portrait_style.parsing.refine import SUBPIXEL_BITS, fixed_point
 FINE = 2  # Locks are drawn at this many times the draft's size.
 STEPS, POINTS = 14, 17  # Each way from a lock's middle, and along one side of the finished lock.
 # By a sitter's `coils`: how well strands must agree to be drawn as locks. Dark, straight hair shows none either.
-COILS, LEAST_AGREEMENTS = (0.2, 0.45, 0.75, 0.9), (0, 0.28, 0.3, 0.6)
+COILS, LEAST_AGREEMENTS = (0.2, 0.45, 0.75, 0.9), (0, 0.28, 0.3, 0.42)
 WHORL_REACH, DROOP = 1.3, 0.3  # In eye distances, and how strands bend down over that length.
 WHORL_PULL = 0.9  # The clearest strands in a photo pull with about 1.5.
 

@@ -8,7 +8,7 @@ from portrait_style.gan.draft.sheet import Sheet
 from portrait_style.parsing.regions import Region
 
 # In eye distances.
-LEAST_NOSE = 0.2  # How far its tip stands out from the line between its bridge and the lip.
+LEAST_NOSE = 0.26  # How far its tip stands out from the line between its bridge and the lip.
 DEPTH = 0.7  # How far the face is filled in behind its outline, and cleared ahead of it.
 
 

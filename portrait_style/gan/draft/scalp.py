@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from portrait_style.filters import disc, smooth
+from portrait_style.filters import blend, disc, smooth
 from portrait_style.gan.draft.head import Head
 from portrait_style.gan.draft.sheet import Sheet, oval, step
 from portrait_style.gan.draft.sitting import Sitting
@@ -40,9 +40,9 @@ def without_stray_hats(regions: np.ndarray, sitting: Sitting, sheet: Sheet) -> n
 def with_full_hair(regions: np.ndarray, sitting: Sitting) -> np.ndarray:
     """Of uint8 regions. A shaved head is all skin, and is tinted later."""
     (head,) = sitting.heads
-    if _is_shaved(regions, head):
-        return np.where(regions == Region.HAIR, np.uint8(Region.SKIN), regions)
     x, y = head.grid(np.s_[0 : len(regions), 0 : regions.shape[1]])
+    if _is_shaved(regions, head):
+        return _as_skull(np.where(regions == Region.HAIR, np.uint8(Region.SKIN), regions), y, head.unit)
     x -= head.middle
     behind, skin, hair = (regions == one for one in (Region.BACKGROUND, Region.SKIN, Region.HAIR))
     outside, inside = (
@@ -68,3 +68,11 @@ def _is_shaved(regions: np.ndarray, head: Head) -> bool:
         return False
     depth = cv2.distanceTransform((regions == Region.HAIR).view(np.uint8), cv2.DIST_L2, 3).max()
     return bool(depth < SHAVED_DEPTH * head.unit)
+
+
+def _as_skull(regions: np.ndarray, y: np.ndarray, unit: float) -> np.ndarray:
+    """No hair hides the lumps in its outline, so above the ears it is rounded."""
+    skin = (regions == Region.SKIN).astype(np.float32)
+    rounded = blend(smooth(skin, 0.05 * unit), smooth(skin, 0.3 * unit) + 0.04, step(-y, 0.7, 0.4)) > 0.5
+    open_air = (y < -0.5) & np.isin(regions, (Region.BACKGROUND, Region.SKIN))
+    return np.where(open_air, np.where(rounded, np.uint8(Region.SKIN), np.uint8(Region.BACKGROUND)), regions)

@@ -24,7 +24,7 @@ def drawn_skin_colour(face: Face) -> np.ndarray:
     """In 0–1: the sitter's skin tone as an artist would mix it, which is lighter than life."""
     lightness, a, b = cv2.cvtColor(face.skin_colour[None, None] / 255, cv2.COLOR_RGB2Lab)[0, 0]
     hue = np.radians(np.clip(np.degrees(np.arctan2(b, a)), *SKIN_HUES))
-    lightness = np.interp(lightness, (0, 35, 50, 61, 68, 78, 100), (28, 39, 54, 68, 80, 88, 94))
+    lightness = np.interp(lightness, (0, 35, 50, 61, 71, 78, 100), (28, 39, 54, 67, 78, 87, 94))
     chroma = min(np.clip(1.12 * np.hypot(a, b), *SKIN_CHROMAS), (106 - lightness) * 0.95)
     lab = np.array([[[lightness, chroma * np.cos(hue), chroma * np.sin(hue)]]], np.float32)
     return cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)[0, 0]
@@ -52,7 +52,8 @@ def shade_skin(sheet: Sheet, sitting: Sitting, masks: Masks, shade: float) -> No
         window = sheet.window(head.to_pixels(_middle_of_face(head)), 0.3 * head.unit)
         both = 0.6 * modelling[window] + 0.4 * sample(modelling[window], head.mirror(window))
         frontal = np.interp(abs(head.turn), (0.35, 0.7), (1, 0))  # A far cheek is too narrow to mirror.
-        shadow[window] += MODELLING * frontal * np.tanh(both / (3 * both.std() + 0.06)).clip(-0.4)
+        depth = MODELLING * (1 - 0.5 * head.smile)  # A smile's folds would ring the mouth like dirt.
+        shadow[window] += depth * frontal * np.tanh(both / (3 * both.std() + 0.06)).clip(-0.4)
     shadow *= masks.skin
     sheet.colours[:] *= cv2.merge([1 - shadow * loss for loss in shade * SHADOW])
 
