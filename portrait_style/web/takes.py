@@ -38,7 +38,8 @@ class RememberingEngine(Engine):
             take = Take(photo, self._engine.paint(photo, settings, trace), trace.notes[earlier:])
             if take.painting.rgb[..., 0].size > MOST_PIXELS:
                 return take.painting
-            self._takes.drop(lambda _, other: other.photo is not photo)  # They would keep their photos in memory.
+            # Another photo's takes would keep it in memory.
+            self._takes.drop(lambda _, other: other.photo.picture.name != photo.picture.name)
             self._takes.put(key, take)
         return take.painting._replace(rgb=take.painting.rgb.copy())  # Finishing changes it in place.
 
