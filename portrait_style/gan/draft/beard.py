@@ -15,8 +15,8 @@ from portrait_style.parsing.refine import LIP_TOP, cubic
 # In eye distances.
 TUFT_WIDTH, LONG_BEARD = 0.11, 0.5
 BEARD_REACH = np.array([(-1.6, -0.3), (1.6, -0.3), (1.6, 3.2), (-1.6, 3.2)])
-# A part's trait: where stubble begins and is at its thickest, and from where it is hair.
-STUBBLE, HAIR = (0.2, 0.55), (0.68, 0.72, 0.78)
+# A part's trait: where stubble begins, shows and is at its thickest, and for each part from where it is hair.
+STUBBLE, HAIR = (0.2, 0.32, 0.66), (0.68, 0.72, 0.78)
 PARSERS_SAY = 0.33
 
 
@@ -37,7 +37,7 @@ def draw_beard(sheet: Sheet, sitting: Sitting, masks: Masks, skin: np.ndarray, s
     unlike = 0.7 * np.minimum(unlike, sample(unlike, mirrored)) + 0.3 * unlike
     beard = np.maximum(beard, (beard + sample(beard, mirrored)) / 2)
     *parts, under_lip = (sheet.union(map(head.to_pixels, zone))[window] for zone in _zones(head))
-    stubble = np.interp(growth, STUBBLE, (0, 1))
+    stubble = np.interp(growth, STUBBLE, (0, 0.45, 1))
     shadow = np.max([part * np.float32(share) for part, share in zip(parts, stubble, strict=True)], 0)
     draw_stubble(sheet, head, Shape(window, smooth(shadow, 0.03 * unit) * on_skin * (1 - under_lip)), beard, skin, seed)
 

@@ -42,7 +42,8 @@ def shade_skin(sheet: Sheet, sitting: Sitting, masks: Masks, shade: float) -> No
     under_jaws = sheet.union([head.to_pixels(_under_jaw(head)) for head in heads]) * (1 - masks.faces)
     under_hair = np.pad(masks.hair + masks.hat, ((round(0.11 * unit), 0), (0, 0)))[: len(light)]
     # An ear that is all in shadow loses its hollow, and reads as a lump.
-    ears = sheet.union([head.to_pixels(zone) for head in heads for zone in _ear_zones(head)])
+    ears = sheet.union([head.to_pixels(zone) for head in heads for zone in _ear_zones(head)], 0.07 * unit)
+    ears = (1.5 * ears - 0.5).clip(0) * (1 - masks.faces)
     shadow = np.max([0.75 * turned_away, under_jaws, under_hair], 0).clip(0, 1) * (1 - 0.8 * ears)
     modelling = blurred_within(light, bare, 0.16 * unit) - blurred_within(light, bare, 0.045 * unit)
     modelling *= smooth(bare, 0.05 * unit) * middles * (1 - shadow)

@@ -21,4 +21,4 @@ def draw_stubble(sheet: Sheet, head: Head, stubble: Shape, beard: np.ndarray, sk
     ends = fixed_point(np.stack([roots[:, :2] - along, roots[:, :2] + along], 1))
     bristles = np.zeros(beard.shape, np.uint8)
     cv2.polylines(bristles, list(ends), False, (255,), 1, cv2.LINE_AA, SUBPIXEL_BITS)
-    sheet.ink(Shape(stubble.window, bristles / np.float32(255) * (0.2 + 0.4 * stubble.mask)))
+    sheet.ink(Shape(stubble.window, bristles / np.float32(255) * (0.2 + 0.28 * stubble.mask)))
