@@ -11,7 +11,7 @@ from portrait_style.engine import Engine, KeyPainting, Painting, Shot, chosen_fa
 from portrait_style.filters import blend, sample, smooth, square
 from portrait_style.gan.cels import Cel, Feature, features_of
 from portrait_style.motion import Motion, pixel_grid, ramp
-from portrait_style.parsing.faces import Face
+from portrait_style.parsing.faces import Face, overlaps
 from portrait_style.parsing.geometry import by_triples, scaling, shrink, transform
 from portrait_style.parsing.portrait import Portrait
 from portrait_style.parsing.regions import Region
@@ -24,6 +24,7 @@ PLACES = (48, 48)  # The grid on which a frame's places in the photo are worked 
 # In eye distances: how tightly a drawing bends, and how far what moves it may stray from the rest of its sitter.
 SUPPLENESS, STRAYS = 0.2, (0.18, 0.4)
 KEPT_KEYS = 32
+EASING = 0.08  # Of the way to a key frame's own reading of a face.
 
 
 class Drawing(KeyPainting):
@@ -102,6 +103,7 @@ class InkedShot(DrawnShot):
         # Both are by key, the newest first. The first runs ahead of the painting.
         self._expected: deque[list[Feature]] = deque(maxlen=KEPT_KEYS)
         self._cels: deque[list[Cel]] = deque(maxlen=KEPT_KEYS)
+        self._faces: tuple[Face, ...] = ()
 
     def can_touch_up(self, frame: Portrait) -> bool:
         return all(any(now.unlike(one) <= 1 for key in self._expected for one in key) for now in features_of(frame))
@@ -112,10 +114,19 @@ class InkedShot(DrawnShot):
     def paint_key(
         self, photo: Portrait, frame: Portrait, motion: Motion | None, settings: Settings, trace: Trace
     ) -> KeyPainting:
-        painting = self._engine.paint(photo, settings, trace)
+        self._faces = tuple(map(self._steadied, photo.faces))
+        steadied = dataclasses.replace(photo, faces=self._faces, known_probabilities=photo.probabilities)
+        painting = self._engine.paint(steadied, settings, trace)
         to_drawing = scaling(frame.rgb.shape[1::-1], painting.rgb.shape[1::-1])
         self._cels.appendleft([Cel.cut(painting.rgb, feature, to_drawing) for feature in features_of(frame)])
         return _WithCels(painting, [cel for key in self._cels for cel in key])
+
+    def _steadied(self, face: Face) -> Face:
+        """A turn of the head must not change its skin, its age or its beard."""
+        for earlier in self._faces:
+            if face.sample and earlier.sample and overlaps(face.frame, [earlier.frame]):
+                return dataclasses.replace(face, sample=face.sample.eased_from(earlier.sample, EASING))
+        return face
 
 
 class _WithCels(Drawing):

@@ -1,6 +1,6 @@
 """What networks read from a face's own crop. Each runs when its answer is first asked for."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -31,6 +31,13 @@ class FaceSample:
     @cached
     def traits(self) -> Traits:
         return Traits(*((1 + np.tanh(self._read("traits", TRAITS_CROP, TRAITS_MARGIN) / 2)) / 2).tolist())
+
+    def eased_from(self, earlier: "FaceSample", share: float) -> "FaceSample":
+        """With answers that go only that share of the way from an earlier sample's to its own."""
+        eased, traits = replace(self), np.array(earlier.traits)
+        vars(eased)["skin_colour"] = earlier.skin_colour + share * (self.skin_colour - earlier.skin_colour)
+        vars(eased)["traits"] = Traits(*(traits + share * (self.traits - traits)).tolist())
+        return eased
 
     def _read(self, model: str, side: int, margin: float) -> np.ndarray:
         frame = face_frame(ANCHOR_WEIGHTS @ self.landmarks).scaled(margin)

@@ -184,6 +184,13 @@ def test_each_part_of_a_beard_grows_by_itself(portrait):
         assert darkened(bare[grown], drawn[grown]) > 60 and darkened(bare[shaven], drawn[shaven]) < 10
 
 
+@pytest.mark.parametrize("way", [1, -1])
+def test_an_old_womans_wrinkles_are_not_drawn_as_stubble(other_photo, way):
+    sitter = ps.parse(np.array(other_photo)[:, ::way])
+    shaven = with_traits(sitter, **sitter.faces[0].sample.traits._asdict() | {"moustache": 0, "chin": 0, "cheeks": 0})
+    assert np.array_equal(avatar(sitter), avatar(shaven))
+
+
 def test_a_users_labels_overrule_the_beard_that_was_read(portrait):
     labels, jaw = portrait.labels.copy(), portrait.faces[0].landmarks[[*range(4, 13), 57]]
     cv2.fillPoly(labels, [jaw.round().astype(np.int32)], int(Region.BEARD))

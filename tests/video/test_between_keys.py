@@ -87,6 +87,21 @@ def test_shut_eyes_and_an_open_mouth_are_drawn_once_and_used_again(photo, frame)
     assert unlike[0] < unlike[1] / 3
 
 
+def test_a_sitters_skin_holds_when_one_key_frame_reads_it_otherwise(photo):
+    stylizer, plain = ps.Stylizer("sakura", "gan", size=128, threads=1), ps.parse(photo)
+    misread = dataclasses.replace(plain.faces[0].sample)
+    vars(misread)["skin_colour"] = 0.5 * plain.faces[0].skin_colour
+    darker = dataclasses.replace(plain, faces=(dataclasses.replace(plain.faces[0], sample=misread),))
+
+    def cheeks(*frames):
+        shot, settings = stylizer.engine.start_shot(plain), stylizer.settings
+        keys = [shot.paint_key(one, shot.framed(one, settings), None, settings, Trace()) for one in frames]
+        return [key.rgb[76:84, 44:54].mean() for key in keys]
+
+    (first, second), (alone,) = cheeks(plain, darker), cheeks(darker)
+    assert 0 < first - second < (first - alone) / 5
+
+
 def test_a_clip_is_the_same_on_one_thread_and_on_several(tmp_path, write_clip, shot):
     changed = [cv2.rectangle(frame.copy(), (0, 150), (100, 200), (20, 220, 20), -1) for frame in shot[3:6]]
     clip = write_clip(tmp_path / "in.mp4", [*shot[:3], *changed])

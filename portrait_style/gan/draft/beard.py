@@ -16,7 +16,7 @@ from portrait_style.parsing.refine import LIP_TOP, cubic
 TUFT_WIDTH, LONG_BEARD = 0.11, 0.5
 BEARD_REACH = np.array([(-1.6, -0.3), (1.6, -0.3), (1.6, 3.2), (-1.6, 3.2)])
 # A part's trait: where stubble begins, shows and is at its thickest, and for each part from where it is hair.
-STUBBLE, HAIR = (0.2, 0.32, 0.66), (0.68, 0.72, 0.78)
+STUBBLE, HAIR = (0.2, 0.35, 0.66), (0.68, 0.72, 0.78)
 PARSERS_SAY = 0.33
 
 
@@ -25,7 +25,7 @@ def draw_beard(sheet: Sheet, sitting: Sitting, masks: Masks, skin: np.ndarray, s
     window, unit = sheet.window(head.to_pixels(BEARD_REACH)), head.unit
     beard, on_skin = masks.beard[window], masks.skin[window]
     growth = _growth(sheet, sitting, masks)
-    if growth.max() < STUBBLE[0]:
+    if growth.max() < STUBBLE[1]:  # Wrinkles, a hand or a shadow give a little too.
         return
     mirrored = head.mirror(window)
     logs = _against_cheeks(head, rgb, window)
@@ -72,10 +72,14 @@ def _growth(sheet: Sheet, sitting: Sitting, masks: Masks) -> np.ndarray:
     read = np.array([head.traits.moustache, head.traits.chin, head.traits.cheeks])
     if read.max() < STUBBLE[0] / 2 and not sitting.labelled:
         return read
-    odds = np.sqrt(masks.beard.clip(0))  # Sparse hair gets low ones.
+    roots = np.sqrt(masks.beard.clip(0))
     parts = (sheet.union(map(head.to_pixels, zone)) * masks.skin + 1e-9 for zone in _zones(head)[:3])
-    parsed = np.interp([np.average(odds, weights=part) for part in parts], (0.08, 0.6), (0, 1))
-    return parsed if sitting.labelled else read + PARSERS_SAY * (parsed - read)
+    odds = np.array([np.average(roots, weights=part) for part in parts])
+    if sitting.labelled:
+        return np.interp(odds, (0.08, 0.6), (0, 1))
+    # Wrinkles get faint odds as sparse hair does, so those only confirm a trait. A thin moustache may get none.
+    confirmed = np.maximum(np.interp(odds, (0.04, 0.16), (0, 1)), (0.7, 0, 0)) * read
+    return read + PARSERS_SAY * (confirmed + (1 - read) * np.interp(odds, (0.38, 0.65), (0, 1)) - read)
 
 
 def _sideburns(head: Head) -> list[np.ndarray]:
