@@ -6,7 +6,6 @@ from typing import Any
 
 import timm
 import torch
-from huggingface_hub import hf_hub_download
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
@@ -14,6 +13,7 @@ from torch import Tensor, nn
 
 from portrait_style.errors import InputError, is_out_of_memory, one_line
 from portrait_style.logs import silenced
+from portrait_style.networks.hub import download_weights
 
 MOBILENET = "mobilenetv3_large_100.ra_in1k"
 VGG = "vgg16.tv_in1k"
@@ -83,10 +83,10 @@ def load_pretrained(network: nn.Module, name: str, folder: Path | None) -> None:
 def _download(name: str) -> dict[str, Tensor]:
     try:
         with silenced(logging.WARNING):  # Two lines for each retry.
-            path = hf_hub_download(f"timm/{name}", "model.safetensors")
+            path = download_weights(f"timm/{name}")
     except Exception as error:  # Each layer down to the socket has errors of its own.
         raise InputError(
             f"timm/{name} is not cached and cannot be downloaded ({one_line(error.__cause__ or error)}); without a "
             f"network, copy its model.safetensors to FOLDER/{name}.safetensors and pass --backbones FOLDER"
         ) from error
-    return read_tensors(Path(path))
+    return read_tensors(path)

@@ -12,9 +12,10 @@ from portrait_style.errors import InputError, MissingExtraError, PortraitStyleEr
 try:
     import timm
     import torch
-    from huggingface_hub import hf_hub_download
     from safetensors import safe_open
     from torch import Tensor, nn
+
+    from portrait_style.networks.hub import download_weights
 except ImportError as error:
     raise MissingExtraError("Measuring with a network", "evaluate") from error
 
@@ -124,7 +125,7 @@ def as_batch(picture: np.ndarray, device: torch.device) -> Tensor:
 
 def hub_weights(repository: str) -> Path:
     try:
-        return Path(hf_hub_download(repository, "model.safetensors"))
+        return download_weights(repository)
     except OSError as error:
         raise PortraitStyleError(
             f"{repository}: the weights are not cached and cannot be downloaded: {str(error).splitlines()[0]}"

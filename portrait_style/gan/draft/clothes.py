@@ -9,7 +9,7 @@ from portrait_style.gan.draft.sheet import step
 
 # In Lab, with lightness counting for less: folds change it too.
 LIGHTNESS_WEIGHT, LEAST_DIFFERENCE = 0.6, 17.0
-SAMPLES, LEAST_PIECE, LEAST_SHADOW = 600, 45, 70  # In pixels.
+SAMPLES, LEAST_PIECE, LEAST_SHADOW, BROAD_SHADOW = 600, 45, 70, 400  # In pixels.
 SHADOW = 0.8
 
 
@@ -40,14 +40,14 @@ def in_pieces(
     # Where one piece fades into another, it is the same cloth in another light.
     change = cv2.transform(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, square(1)), np.ones((1, 3)))
     seams *= cv2.resize(step(smooth(change, 2), 0.55 * LEAST_DIFFERENCE, 6), size)
-    return flat * cv2.merge([1.04 + (SHADOW - 1.04) * shadow] * 3), seams
+    return flat * cv2.merge([1 + (SHADOW - 1) * shadow] * 3), seams
 
 
 def _cast(dark: np.ndarray, cloth: np.ndarray) -> np.ndarray:
-    """A shadow falls from an edge of the cloth. A small one, or one by itself, would read as a stain."""
+    """A shadow falls from an edge of the cloth. A small one by itself would read as a stain."""
     parts = cv2.connectedComponents(large_parts(dark, LEAST_SHADOW).view(np.uint8))[1]
     edge = cv2.dilate((~cloth).view(np.uint8), square(2)) > 0
-    return ~dark | ((parts > 0) & np.isin(parts, parts[edge]))
+    return ~dark | ((parts > 0) & np.isin(parts, parts[edge])) | large_parts(dark, BROAD_SHADOW)
 
 
 def _dyes(samples: np.ndarray, most: int) -> np.ndarray:
