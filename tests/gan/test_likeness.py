@@ -131,6 +131,14 @@ def test_hair_without_a_direction_curls_only_on_a_curly_sitter(coils, without_di
     assert curly == pytest.approx([without_direction, with_one], abs=0.1)
 
 
+def test_each_sitters_hair_is_curly_all_over_or_nowhere():
+    noise, seen = np.random.default_rng(0).standard_normal((512, 128), np.float32), np.ones((512, 128), np.float32)
+    light = np.vstack([cv2.blur(noise[:400], (2, 2)), cv2.blur(noise[400:], (2, 25))])
+    coils = np.where(np.indices(light.shape)[1] < 64, 0.9, 0)
+    curly = grain_of(light, np.zeros((512, 128, 2), np.float32), seen, coils, 20).curly
+    assert curly[:, :64].all() and not curly[:, 64:].any()
+
+
 def test_hair_falls_from_a_whorl_and_not_across_the_crown():
     crown = np.zeros((128, 256), np.float32)
     crown[40:80] = 1

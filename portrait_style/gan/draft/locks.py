@@ -57,10 +57,13 @@ def grain_of(light: np.ndarray, usual: np.ndarray, seen: np.ndarray, coils: np.n
     fine, near, middling = (blurred_within(light, seen, sigma) for sigma in (2.0, 0.03 * unit, 0.09 * unit))
     tensors = smooth(_structure((light - fine) * seen) / np.float32(0.015**2), 4.0)
     x, y, energy = cv2.split(smooth(tensors, 4.5))
-    agreement = blurred_within(cv2.magnitude(x, y) / (energy + 1e-4), seen, 3 * unit)
+    agreement = cv2.magnitude(x, y) / (energy + 1e-4)
     far = smooth(tensors, 9.0)
     strands = (0.6 * tensors + far) / cv2.merge([far[..., 2] + 0.3] * 3)
-    curly = (agreement < np.interp(coils, COILS, LEAST_AGREEMENTS)).astype(np.float32)
+    curly = np.zeros_like(light)
+    for own in np.unique(coils):  # Sitter by sitter, or curls would turn into locks halfway down.
+        theirs = np.broadcast_to(coils == own, light.shape)
+        curly[theirs] = np.average(agreement, weights=seen * theirs + 1e-9) < np.interp(own, COILS, LEAST_AGREEMENTS)
     return Grain(strands[..., :2] + usual, curly, spread(near - middling, seen))
 
 
