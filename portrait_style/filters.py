@@ -83,3 +83,9 @@ def large_parts(mask: np.ndarray, least_area: float) -> np.ndarray:
     large = mask.copy()
     large[mask] = (np.bincount(parts) >= least_area)[parts]
     return large
+
+
+def joined_to(mask: np.ndarray, roots: np.ndarray) -> np.ndarray:
+    """The parts of a bool mask that reach the roots."""
+    count, parts = cv2.connectedComponents(mask.view(np.uint8))
+    return (np.bincount(parts[roots & mask], minlength=count) > 0)[parts.astype(np.intp)]

@@ -53,6 +53,10 @@ def to_pictures(batch: np.ndarray) -> np.ndarray:
     return np.stack([cv2.merge([to_bytes(plane, 255, 0) for plane in picture]) for picture in batch])
 
 
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(logits / 2)) / 2
+
+
 class Network:
     """One exported network. Safe to share between threads, and to use after a fork."""
 

@@ -23,7 +23,7 @@ from portrait_style.parsing.geometry import (
 )
 from portrait_style.parsing.sample import FaceSample
 from portrait_style.parsing.sizes import DETECTOR_STRIDE, LANDMARK_CROP, LANDMARK_MARGIN
-from portrait_style.runtime import Network, to_batch
+from portrait_style.runtime import Network, sigmoid, to_batch
 
 MOST_FACES = 300
 # The picture's longer side in each pass of the detector, which sees faces of 10 to 240 px.
@@ -126,7 +126,7 @@ def landmarks_in(rgb: np.ndarray, matrix: np.ndarray, landmarker: Network) -> Fa
     """One look by the landmark network, through a (2, 3) map from its crop to the picture."""
     seen = view(rgb, matrix, (LANDMARK_CROP, LANDMARK_CROP), border=cv2.BORDER_CONSTANT)
     points, logit = landmarker(to_batch(seen[None]))
-    return Face((points[0] + 1) * LANDMARK_CROP / 2 - 0.5, float(_sigmoid(logit)[0])).moved(matrix)
+    return Face((points[0] + 1) * LANDMARK_CROP / 2 - 0.5, float(sigmoid(logit)[0])).moved(matrix)
 
 
 def propose(rgb: np.ndarray, detector: Network, side: int, least: float) -> list[tuple[Frame, float]]:
@@ -137,17 +137,13 @@ def propose(rgb: np.ndarray, detector: Network, side: int, least: float) -> list
     padding = top, -height % 32 - top, left, -width % 32 - left
     padded = cv2.copyMakeBorder(shrink(rgb, width, height), *padding, cv2.BORDER_CONSTANT, value=(PADDING_GREY,) * 3)
     cells = detector(to_batch(padded[None]))[0][0]
-    heat = _sigmoid(cells[0])
+    heat = sigmoid(cells[0])
     proposals = []
     for y, x in np.argwhere((heat > least) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8)))):
         centre = np.array([x + 0.5, y + 0.5]) * DETECTOR_STRIDE - (left, top)
         anchors = centre + cells[2:, y, x].reshape(3, 2) * 64 * np.exp(cells[1, y, x])
         proposals.append((face_frame(anchors * extent / (width, height) - 0.5), float(heat[y, x])))
     return sorted(proposals, key=lambda proposal: -proposal[1])
-
-
-def _sigmoid(logits: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(logits / 2)) / 2
 
 
 def overlaps(frame: Frame, others: list[Frame]) -> bool:

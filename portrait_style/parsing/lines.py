@@ -7,7 +7,7 @@ import numpy as np
 
 from portrait_style.filters import smooth
 from portrait_style.parsing.geometry import Frame, shrink
-from portrait_style.runtime import Network, to_batch
+from portrait_style.runtime import Network, sigmoid, to_batch
 
 # The network sees a face at about this side, unless the picture would then have more than this many pixels.
 FACE_SIDE = 200
@@ -48,7 +48,7 @@ def draw_lines(rgb: np.ndarray, face_side: float, network: Network | None) -> np
         ink = -0.9 * np.log(smooth(cv2.cvtColor(seen, cv2.COLOR_RGB2GRAY) + np.float32(30), 1.0))
         return ((ink - smooth(ink, 2.0) - 0.012) * 14).clip(0, 1)
     logits = network(to_batch(seen[None]))[0][0]
-    return _ridges(np.tensordot(MANNER_SHARES, (1 + np.tanh(logits / 2)) / 2, 1))
+    return _ridges(np.tensordot(MANNER_SHARES, sigmoid(logits), 1))
 
 
 def _ridges(ink: np.ndarray) -> np.ndarray:

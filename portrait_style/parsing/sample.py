@@ -10,7 +10,7 @@ from portrait_style.parsing.geometry import ANCHOR_WEIGHTS, crop, face_frame
 from portrait_style.parsing.sizes import SKIN_CROP, SKIN_MARGIN, TRAITS_CROP, TRAITS_MARGIN
 from portrait_style.parsing.skin import cheek_colour
 from portrait_style.parsing.traits import Traits
-from portrait_style.runtime import to_batch
+from portrait_style.runtime import sigmoid, to_batch
 from portrait_style.threads import cached
 
 
@@ -30,7 +30,7 @@ class FaceSample:
 
     @cached
     def traits(self) -> Traits:
-        return Traits(*((1 + np.tanh(self._read("traits", TRAITS_CROP, TRAITS_MARGIN) / 2)) / 2).tolist())
+        return Traits(*sigmoid(self._read("traits", TRAITS_CROP, TRAITS_MARGIN)).tolist())
 
     def eased_from(self, earlier: "FaceSample", share: float) -> "FaceSample":
         """With answers that go only that share of the way from an earlier sample's to its own."""

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from portrait_style.filters import blurred_within, large_parts, smooth, square
+from portrait_style.filters import blurred_within, joined_to, large_parts, smooth, square
 from portrait_style.gan.draft.masks import Least, largest, outline, without_specks
 from portrait_style.gan.draft.sheet import step
 
@@ -45,9 +45,8 @@ def in_pieces(
 
 def _cast(dark: np.ndarray, cloth: np.ndarray) -> np.ndarray:
     """A shadow falls from an edge of the cloth. A small one by itself would read as a stain."""
-    parts = cv2.connectedComponents(large_parts(dark, LEAST_SHADOW).view(np.uint8))[1]
     edge = cv2.dilate((~cloth).view(np.uint8), square(2)) > 0
-    return ~dark | ((parts > 0) & np.isin(parts, parts[edge])) | large_parts(dark, BROAD_SHADOW)
+    return ~dark | joined_to(large_parts(dark, LEAST_SHADOW), edge) | large_parts(dark, BROAD_SHADOW)
 
 
 def _dyes(samples: np.ndarray, most: int) -> np.ndarray:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from portrait_style.filters import disc, filled_from_nearest, large_parts, sample
+from portrait_style.filters import disc, filled_from_nearest, joined_to, large_parts, sample
 from portrait_style.gan.draft.completion import SHOULDERS
 from portrait_style.gan.draft.head import Head
 from portrait_style.gan.draft.scalp import with_full_hair
@@ -29,12 +29,12 @@ def as_figure(regions: np.ndarray, beard: np.ndarray, sitting: Sitting, sheet: S
         sheet.union(map(head.to_pixels, shapes)) > 0.5
         for shapes in (_skull(head), [_trunk(neck, chin, 0)], [_trunk(neck, chin, 0.3)])
     )
-    figure = _joined_to(skin & (skull | trunk | beard), skull | (y > chin + ARMS_BELOW_CHIN))
+    figure = joined_to(skin & (skull | trunk | beard), skull | (y > chin + ARMS_BELOW_CHIN))
     # A collar or a hood rises on both sides, and a sleeve on one.
     across = head.to_pixels(cv2.merge([2 * neck[0] - x, y]))
     paired = sample(cv2.dilate(cloth.view(np.uint8), disc(0.15 * head.unit)), across, cv2.INTER_NEAREST) > 0
-    worn = _joined_to(cloth & (dressed | paired | skull), trunk & (np.abs(x - neck[0]) < 3))
-    grown = _joined_to(hair, (cv2.dilate((figure | (regions == Region.HAT)).view(np.uint8), disc(2)) > 0) & (y < 0.3))
+    worn = joined_to(cloth & (dressed | paired | skull), trunk & (np.abs(x - neck[0]) < 3))
+    grown = joined_to(hair, (cv2.dilate((figure | (regions == Region.HAT)).view(np.uint8), disc(2)) > 0) & (y < 0.3))
     grown |= large_parts(hair, LEAST_TRESS * head.unit**2) & (y > 0)
     stray = (skin & ~figure) | (cloth & ~worn) | (hair & ~grown)
     regions = np.where(stray, filled_from_nearest(regions, ~(skin | stray | (cloth & ~dressed)), 0), regions)
@@ -83,8 +83,3 @@ def _trunk(neck: tuple[float, float], chin: float, padding: float) -> np.ndarray
     curve = cubic(np.array([(0.02, -0.5), (0.0, -0.1), (0.1, 0.22), (0.5, 0.45), (1.2, 0.68)]))
     side = np.vstack([(0.1, -1.1), curve, (9, 2.2), (9, 12)]) + (half + padding / 2, chin - 2 * padding)
     return np.vstack([side, side[::-1] * (-1, 1)]) + (middle, 0)
-
-
-def _joined_to(mask: np.ndarray, roots: np.ndarray) -> np.ndarray:
-    count, parts = cv2.connectedComponents(mask.view(np.uint8))
-    return (np.bincount(parts[roots & mask], minlength=count) > 0)[parts.astype(np.intp)]

@@ -66,7 +66,7 @@ class Sitting:
     shares: list[np.ndarray]  # The probability of each of NETWORK_REGIONS.
     pictured: np.ndarray  # 0 beyond the photo's edge.
     alone: bool  # Whether it is an avatar's, and not a whole photo's.
-    labelled: bool  # Whether its regions are the user's own, which overrule the heads' traits.
+    labelled: bool  # Whether its regions are the user's own, which overrule the beards that were read.
 
     @cached
     def unit(self) -> float:
